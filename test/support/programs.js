@@ -1,0 +1,29 @@
+import { spawnSync } from "node:child_process";
+import { test } from "vitest";
+
+const probes = {
+  sandbox: "bwrap --ro-bind / / --unshare-net --unshare-user true && command -v socat && command -v rg",
+  pytest: "python3 -m pytest --version",
+  go: "go version",
+  cargo: "cargo --version",
+  postgres: "ls /usr/lib/postgresql/*/bin/initdb",
+  uv: "uv --version",
+  script: "script --version",
+};
+
+const found = new Map();
+const has = (program) => {
+  if (!found.has(program)) found.set(program, spawnSync("sh", ["-c", probes[program]]).status === 0);
+  return found.get(program);
+};
+
+/** A `test` that skips, saying why, where a program is missing. With SLIPWAY_TEST_NO_SKIP set it fails instead. */
+export const needs =
+  (...programs) =>
+  (name, body) =>
+    test(name, (context) => {
+      const missing = programs.filter((program) => !has(program)).join(", ");
+      if (missing && process.env.SLIPWAY_TEST_NO_SKIP) throw new Error(`not installed: ${missing}`);
+      if (missing) context.skip(`needs ${missing}`);
+      return body(context);
+    });
