@@ -1,0 +1,95 @@
+import type { Commit, Keep, Role, Tier, Tokens, Work } from "./job.ts";
+import type { Plan, Ruling } from "./plan.ts";
+import type { Finding, Question } from "./result.ts";
+import type { Settings } from "./settings.ts";
+import type { Checkpoint, Compliance, Promises, Verdict } from "./verdict.ts";
+
+export const JOURNAL_VERSION = 1;
+
+export type Status = "running" | "paused" | "interrupted" | "verified" | "failed" | "accepted" | "discarded";
+
+export type TaskStatus = "pending" | "building" | "waiting" | "checking" | "refused" | "done" | "failed" | "blocked";
+
+export interface Started {
+  version: number;
+  run: string;
+  flow: string;
+  request?: string;
+  /** The plan that the user gave, if any. */
+  given?: Plan;
+  attachments: string[];
+  settings: Settings;
+  /** The checkout that the run was started in. */
+  root: string;
+  head?: Commit;
+  /** `head` with the uncommitted work. */
+  snapshot: Commit;
+}
+
+export interface JobStarted {
+  job: string;
+  /** The step that the job answers. */
+  key: string;
+  role: Role;
+  task?: string;
+  tier: Tier;
+  model: string;
+  workspace: string;
+  start: Commit;
+  keep: Keep;
+}
+
+/** What the run waits to hear from the user. */
+export interface Stop {
+  /** The step that the reply is recorded as. */
+  key: string;
+  page?: string;
+  questions?: Question[];
+}
+
+/** The user's reply at a stop. A plan that comes with `approve` replaces the one on the page. */
+export type Decision =
+  | { kind: "approve"; plan?: Plan; answers?: string[] }
+  | { kind: "edit"; plan: Plan }
+  | { kind: "comment"; comment: string };
+
+export interface Landing {
+  /** The commit that was made; absent for working files only. */
+  commit?: Commit;
+  branch?: string;
+  /** What the working files become, where no commit is made. */
+  files?: Commit;
+  verified: boolean;
+}
+
+export type Event =
+  | ({ type: "started" } & Started)
+  | { type: "settings"; settings: Settings }
+  | { type: "status"; status: Status; reason?: string }
+  | { type: "step"; key: string; value?: unknown }
+  | { type: "stop"; stop: Stop }
+  | { type: "planned"; plan: Plan; critical: string[] }
+  | { type: "ruling"; by: string; ruling: Ruling }
+  | { type: "note"; text: string }
+  | { type: "task"; task: string; status: TaskStatus; reason?: string }
+  | ({ type: "job-started" } & JobStarted)
+  | { type: "job-turn"; job: string; key: string; start: Commit }
+  | { type: "job-handed"; job: string }
+  | { type: "job-ended"; job: string }
+  | { type: "saved"; key: string; work: Work; result?: unknown }
+  | { type: "strike"; key: string; problem: string }
+  | { type: "spend"; job: string; usd: number; tokens: Tokens; notional?: boolean }
+  | { type: "verdicts"; verdicts: Verdict[] }
+  | { type: "checkpoint"; checkpoint: Checkpoint; combined: Commit }
+  | {
+      type: "proof";
+      commit: Commit;
+      promises: Promises;
+      verdicts: Verdict[];
+      findings: Finding[];
+      requirements: Compliance[];
+    }
+  | { type: "landing"; landing: Landing };
+
+/** An event as the journal holds it, with its time in milliseconds. */
+export type Entry = Event & { at: number };

@@ -1,0 +1,14 @@
+import { z } from "zod";
+
+/** YAML reads `id: 1` and `check: true` as a number and a boolean, where their author meant text. */
+export const text = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
+  z.string().regex(/\S/, "is empty"),
+);
+
+export const list = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).default([]);
+
+/** A path from the repository's root, however its author spelt the separators. */
+export const cleanPath = (path: string): string => path.replaceAll("\\", "/").replace(/^(\.\/+)+(?=.)|(?<=.)\/+$/g, "");
+
+export const path = text.transform(cleanPath);

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { list, path, text } from "./fields.ts";
+import { outlineSchema, proofSchema, rulingSchema } from "./plan.ts";
+
+const envelope = z.object({
+  status: z.enum(["ok", "warning", "blocked", "failed"]),
+  executive_summary: z.string(),
+  detailed_report: z.string().optional(),
+  artifacts: list(z.object({ name: z.string(), store: z.string().optional(), ref: text.optional() })),
+  next_recommended: list(z.string()),
+  risks: list(z.string()),
+});
+
+const claimSchema = z.object({ claim: text, command: text });
+
+const questionSchema = z.object({
+  question: text,
+  options: z.array(text).min(1).describe("Your recommendation first"),
+  cost: text.describe("What it costs if the recommendation is wrong"),
+});
+
+const findingSchema = z.object({
+  severity: z.enum(["critical", "warning", "suggestion"]),
+  file: z.string().optional(),
+  line: z.coerce.number().optional(),
+  problem: text,
+  fix: z.enum(["local", "seam", "unknown"]).optional(),
+});
+
+const writer = envelope.extend({
+  claims: list(claimSchema),
+  rulings: list(rulingSchema),
+  retests: list(path),
+});
+
+export const RESULTS = {
+  planner: envelope.partial({ status: true, executive_summary: true }).extend({
+    questions: z.array(questionSchema).max(4, "holds more than four questions").default([]),
+    plan: outlineSchema.optional(),
+    briefs: list(z.object({ id: text, brief: text })),
+  }),
+  builder: writer.extend({ proof: proofSchema.optional() }),
+  fixer: writer,
+  reviewer: envelope.extend({
+    findings: list(findingSchema.extend({ mended: z.boolean().optional() })),
+    upheld: list(path),
+    wrong_tests: list(z.object({ test: text, reason: text })),
+  }),
+  tester: envelope.extend({ command: text.optional() }),
+  verifier: envelope.extend({ findings: list(findingSchema.extend({ command: text.optional(), files: list(path) })) }),
+};
+
+export type ResultOf<R extends keyof typeof RESULTS> = z.infer<(typeof RESULTS)[R]>;
+export type Claim = z.infer<typeof claimSchema>;
+export type Question = z.infer<typeof questionSchema>;
+export type Finding = z.infer<typeof findingSchema> & { mended?: boolean };

@@ -1,0 +1,86 @@
+import type { Commit } from "./job.ts";
+import type { Contract } from "./plan.ts";
+import type { Claim } from "./result.ts";
+
+/** One command that slipway ran. */
+export interface Evidence {
+  tree: string;
+  command: string;
+  exit: number;
+  seconds: number;
+  log: string;
+  /** Absent where the command made no report, and only its exit status counts. */
+  counts?: { pass: number; fail: number; skip: number };
+}
+
+export interface Outcome {
+  status: "pass" | "fail" | "skip";
+  /** One line: what was shown, what is wrong, or why nothing was checked. */
+  summary: string;
+  /** For whoever must mend a failure. */
+  detail?: string;
+  /** What a reader should know beside the status, such as old failures or weak proof. */
+  notes?: string[];
+  evidence?: Evidence[];
+  /** The tests that failed, where the gate ran tests. */
+  failed?: string[];
+}
+
+export interface Verdict extends Outcome {
+  gate: string;
+  tree: string;
+  task?: string;
+}
+
+/** A task whose gates passed. */
+export interface Checkpoint {
+  task: string;
+  /** The tree that the task was checked on: its predecessors and its own change. */
+  commit: Commit;
+  /** The same without its change. */
+  basis: Commit;
+  summary: string;
+  files: string[];
+  /** Changed files that the plan did not give to this task. */
+  unplanned: string[];
+  /** The command that ran its own tests, and the tests that passed. */
+  check?: string;
+  passed?: string[];
+  claims: Claim[];
+  /** Existing test files that the builder asks to change. */
+  retests: string[];
+  /** Whether a builder with no plan asks to be excused from red-green. */
+  excused?: boolean;
+  risks: string[];
+}
+
+export interface HiddenTests {
+  files: Record<string, string>;
+  command?: string;
+  /** Tests that a reviewer ruled wrong. */
+  dropped: { test: string; reason: string }[];
+}
+
+/** All that the hard gates hold a tree to, beyond the project's own tests. */
+export interface Promises {
+  retests: string[];
+  contracts: Contract[];
+  stubs: Record<string, string>;
+  checkpoints: Checkpoint[];
+  /** The tree as the builders left it. */
+  built?: Commit;
+  claims: Claim[];
+  regressions: Claim[];
+  hidden?: HiddenTests;
+}
+
+export interface Compliance {
+  id: string;
+  text: string;
+  status: "PASS" | "FAIL" | "SKIP";
+  /** The tests that show it, or why there is none. */
+  shownBy: string;
+}
+
+export const red = <T extends Outcome>(verdicts: readonly T[]): T[] =>
+  verdicts.filter((verdict) => verdict.status === "fail");

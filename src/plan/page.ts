@@ -1,0 +1,81 @@
+import type { Plan, Ruling } from "../domain/plan.ts";
+import { describeRuling } from "../domain/rulings.ts";
+import type { Grants } from "../domain/settings.ts";
+import { bullets, count, dollars, duration, paragraphs, some } from "../domain/wording.ts";
+import type { Estimate } from "./estimate.ts";
+import type { Edge } from "./graph.ts";
+import type { Schedule } from "./schedule.ts";
+
+const titled = (title: string, items: readonly string[]): string => (items.length ? `${title}\n${bullets(items)}` : "");
+
+function describeEdge({ kind, from, via }: Edge): string {
+  if (kind === "consumes") return `uses ${via} from ${from}`;
+  return kind === "after" ? `starts after ${from}` : `starts after ${from}, which also changes ${via}`;
+}
+
+/** The graph, the critical path and the estimate. */
+export function describePlan(plan: Plan, schedule: Schedule, estimate: Estimate): string {
+  const tasks = plan.tasks.map((task) =>
+    [
+      `${task.id}: ${task.title} (${schedule.tiers.get(task.id)} model)`,
+      `changes ${some(task.owns)}`,
+      ...(schedule.graph.get(task.id) ?? []).map(describeEdge),
+      ...(task.retests.length ? [`may change or remove the tests in ${task.retests.join(", ")}`] : []),
+    ].join("\n  "),
+  );
+  return paragraphs(
+    `Goal: ${plan.goal}`,
+    titled(count(tasks.length, "task"), tasks),
+    `Critical path: ${schedule.critical.join(" → ")}\nEstimate: about ${duration(estimate.seconds)} and ${dollars(estimate.usd)}`,
+  );
+}
+
+export function describeGrants({ allow, mcp, notify }: Grants): string[] {
+  return [
+    ...allow.ports.map(
+      (port) => `reach port ${port} on this machine: code that agents write will read and write whatever listens there`,
+    ),
+    ...allow.hosts.map((host) => `reach ${host}`),
+    ...allow.read.map((path) => `read ${path}`),
+    ...allow.write.map((path) => `write to ${path}`),
+    ...allow.env.map((name) => `see the variable ${name}`),
+    ...Object.entries(mcp).flatMap(([role, servers]) =>
+      Object.entries(servers).map(
+        ([name, server]) =>
+          `give the ${role} the MCP server ${name}, outside the sandbox: ${server.url ?? [server.command, server.args].flat().join(" ")}`,
+      ),
+    ),
+    ...(notify ? [`run, outside the sandbox, when the run pauses or ends: ${notify}`] : []),
+  ];
+}
+
+export interface Terms {
+  rulings: readonly Ruling[];
+  /** The project's commands, by purpose. */
+  commands: Record<string, string | undefined>;
+  budget: number;
+  sandbox: boolean;
+  grants: Grants;
+}
+
+/** What the user reads before saying yes. */
+export function approvalPage(plan: Plan, schedule: Schedule, estimate: Estimate, terms: Terms): string {
+  const commands = [
+    ...Object.entries(terms.commands).flatMap(([purpose, command]) => (command ? `${purpose}: ${command}` : [])),
+    ...plan.prepare.map((command) => `once, before the tasks: ${command}`),
+    ...plan.tasks.flatMap((task) => (task.check ? `check of ${task.id}: ${task.check}` : [])),
+  ];
+  return paragraphs(
+    describePlan(plan, schedule, estimate),
+    `The run pauses if it spends ${dollars(terms.budget)}.`,
+    titled(
+      "Requirements",
+      plan.requirements.map(({ id, text }) => `${id}: ${text}`),
+    ),
+    titled("Constraints", plan.constraints),
+    titled("Files written before the tasks start", Object.keys(plan.scaffold)),
+    titled("Rulings made for you", terms.rulings.map(describeRuling)),
+    titled(`Commands that will run, ${terms.sandbox ? "in the sandbox" : "with NO sandbox"}`, commands),
+    titled("Approving also lets the run", describeGrants(terms.grants)),
+  );
+}
