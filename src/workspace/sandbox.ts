@@ -1,0 +1,130 @@
+import { execFile } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { BadInput, messageOf } from "../domain/errors.ts";
+import type { Settings } from "../domain/settings.ts";
+import type { Access } from "./access.ts";
+import { configuredRegistries, KNOWN_AGENTS, PACKAGE_HOSTS } from "./hosts.ts";
+import { cacheHome } from "./location.ts";
+
+const LINUX = process.platform === "linux";
+
+const CURE = LINUX
+  ? "Install bubblewrap, socat and ripgrep (Debian, Ubuntu: sudo apt-get install bubblewrap socat ripgrep) and allow unprivileged user namespaces"
+  : "Install ripgrep (brew install ripgrep)";
+
+/** Why the sandbox can't start on this machine, with the cure, or undefined if it can. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  const trial = ["--ro-bind", "/", "/", "--unshare-net", "--unshare-pid", "--unshare-user", "--proc", "/proc", "true"];
+  const cause = !SandboxManager.isSupportedPlatform()
+    ? "this platform has none"
+    : SandboxManager.checkDependencies().errors.join(", ") ||
+      (LINUX &&
+        (await promisify(execFile)("bwrap", trial).then(
+          () => "",
+          (error) => error.stderr?.trim() || messageOf(error),
+        )));
+  return cause ? `The sandbox can't start: ${cause}. ${CURE}, or run with --no-sandbox.` : undefined;
+}
+
+/**
+ * Test tools talk to themselves over Unix sockets, which the library can only allow all at once. So the sockets that
+ * are open outside, such as Docker's and ssh-agent's, are hidden one by one.
+ */
+function outsideSockets(): string[] {
+  if (!LINUX) return [];
+  const listening = readFileSync("/proc/net/unix", "utf8").match(/(?<= )\/.*$/gm) ?? [];
+  const own = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
+  const isSocket = (path: string): boolean =>
+    existsSync(path) && statSync(path, { throwIfNoEntry: false })?.isSocket() === true;
+  const all = new Set([...listening, "/run/docker.sock", "/run/podman/podman.sock", process.env.SSH_AUTH_SOCK ?? ""]);
+  // Other sandboxes' proxies come and go, and answer only to their own token.
+  return [...all].filter(
+    (path) => !own.includes(path) && !/\/claude-(http|socks)-\w+\.sock$/.test(path) && isSocket(path),
+  );
+}
+
+/** Waits for the sandbox's proxy, and relays each allowed port through it: a command has a loopback of its own. */
+function relays(ports: readonly number[]): string {
+  if (!LINUX) return "";
+  const listening = (port: string): string =>
+    `for _ in {1..500}; do [[ $(</proc/net/tcp) =~ :$(printf %04X ${port})\\ 0+:0000 ]] && break; sleep 0.004; done\n`;
+  const proxy = "proxy=${HTTP_PROXY#*//}\n";
+  const relay = (port: number): string =>
+    `(socat TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr PROXY:127.0.0.1:127.0.0.1:${port},proxyport=\${proxy##*:},proxyauth=srt:${SandboxManager.getProxyAuthToken()} &>/dev/null &)\n${listening(`${port}`)}`;
+  return ports.length ? proxy + listening("${proxy##*:}") + ports.map(relay).join("") : "";
+}
+
+function agentHosts({ agent }: Settings): { hosts: string[]; ports: number[] } {
+  if (typeof agent !== "object") return { hosts: [], ports: [] };
+  const urls = Object.entries(process.env).flatMap(([name, url = ""]) =>
+    /^(ANTHROPIC|OPENAI|GOOGLE_GEMINI)_BASE_URL$/.test(name) && URL.canParse(url) ? new URL(url) : [],
+  );
+  const isLocal = ({ hostname }: URL): boolean => ["127.0.0.1", "localhost"].includes(hostname);
+  return {
+    hosts: [
+      ...Object.values(KNOWN_AGENTS).flatMap(({ hosts }) => hosts),
+      ...urls.filter((url) => !isLocal(url)).map(({ host }) => host),
+    ],
+    ports: urls.filter(isLocal).map(({ port }) => Number(port || 80)),
+  };
+}
+
+export interface Sandbox {
+  /** A shell command that runs `script` in the sandbox. `provider` opens the way to a model provider on loopback. */
+  wrap(script: string, access: Access, provider: boolean): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** Starts this process's sandbox. `settings` is asked each time, since an approval can widen it. */
+export async function startSandbox(settings: () => Settings, mark: string): Promise<Sandbox> {
+  const problem = await sandboxProblem();
+  if (problem) throw new BadInput(problem);
+
+  // The library drops placeholder files in the working directory, unless that is outside all writable paths.
+  const empty = join(cacheHome(), "empty");
+  mkdirSync(empty, { recursive: true });
+  process.chdir(empty);
+
+  const provider = agentHosts(settings());
+  const config = (): Parameters<typeof SandboxManager.initialize>[0] => {
+    const { hosts, ports } = settings().grants.allow;
+    const local = [...ports, ...provider.ports].map((port) => `127.0.0.1:${port}`);
+    return {
+      network: {
+        allowedDomains: [...PACKAGE_HOSTS, ...provider.hosts, ...hosts, ...local],
+        deniedDomains: [],
+        allowAllUnixSockets: LINUX,
+        allowLocalBinding: true,
+      },
+      filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+    };
+  };
+  let registries: Promise<Set<string>> | undefined;
+  // The library's bridge outlives a killed owner; the mark lets the next owner end it.
+  process.env[mark] = "1";
+  await SandboxManager.initialize(config(), async ({ host, port }) => {
+    registries ??= configuredRegistries(empty);
+    return (await registries).has(`${host}:${port}`);
+  });
+  delete process.env[mark];
+
+  let current = settings();
+  return {
+    async wrap(script, access, toProvider) {
+      if (current !== settings()) SandboxManager.updateConfig(config());
+      current = settings();
+      const ports = [...current.grants.allow.ports, ...(toProvider ? provider.ports : [])];
+      const conveniences = getDefaultWritePaths().filter((path) => !path.startsWith("/dev/") && existsSync(path));
+      const filesystem = {
+        ...access,
+        denyRead: [...access.denyRead, ...outsideSockets()],
+        denyWrite: [...access.denyWrite, ...conveniences],
+      };
+      return SandboxManager.wrapWithSandbox(relays(ports) + script, undefined, { filesystem });
+    },
+    close: () => SandboxManager.reset(),
+  };
+}
