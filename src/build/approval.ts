@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Plan } from "../domain/plan.ts";
+import { estimateOf } from "../plan/estimate.ts";
+import { approvalPage } from "../plan/page.ts";
+import { scheduleOf } from "../plan/schedule.ts";
+import { type Draft, draftOf, draftPlan } from "./planner.ts";
+import type { Run } from "./run.ts";
+
+function publish({ journal, state }: Run, plan: Plan): void {
+  const isKnown = isDeepStrictEqual(
+    state.plan && JSON.parse(JSON.stringify(state.plan)),
+    JSON.parse(JSON.stringify(plan)),
+  );
+  if (!isKnown) journal.record({ type: "planned", plan, critical: scheduleOf(plan.tasks).critical });
+}
+
+async function pageFor(run: Run, plan: Plan): Promise<string> {
+  const { settings, snapshot } = run.state;
+  const schedule = scheduleOf(plan.tasks);
+  // The scaffold may bring scripts of its own, and those will run too.
+  const scaffolded = await run.repository.edit(snapshot, Object.entries(plan.scaffold), "Scaffold");
+  const setup = settings.setup ?? plan.setup ?? (await run.projects.of(scaffolded)).toolchain.setup;
+  const commands = {
+    setup,
+    ...(await run.checker.commands(scaffolded)),
+    "make a database": settings.database?.create,
+    "drop it": settings.database?.drop,
+  };
+  const { budget, sandbox } = settings;
+  return approvalPage(plan, schedule, estimateOf(plan, schedule, run.slots.most), {
+    rulings: plan.rulings,
+    commands,
+    budget,
+    sandbox,
+    grants: settings.asked ?? settings.grants,
+  });
+}
+
+/** The one stop of a run: shows the plan until the user approves it. Under `--yes` it goes straight on. */
+export async function approve(run: Run, first: Draft): Promise<Draft> {
+  const { journal, state } = run;
+  if (state.settings.yes) {
+    publish(run, first.plan);
+    first.whole.then((plan) => publish(run, plan), run.halt);
+    return first;
+  }
+  let plan = await first.whole;
+  for (let round = 1; ; round++) {
+    const shown = plan;
+    const key = `approval/${round}`;
+    const decision = await journal.step(key, async () => {
+      publish(run, shown);
+      return run.consult({ key, page: await pageFor(run, shown) });
+    });
+    plan =
+      decision.kind === "comment"
+        ? await (await draftPlan(run, { round, plan, comment: decision.comment })).whole
+        : (decision.plan ?? plan);
+    if (decision.kind === "approve") break;
+  }
+  publish(run, plan);
+  const { asked, ...settings } = state.settings;
+  if (asked) journal.record({ type: "settings", settings: { ...settings, grants: asked } });
+  return draftOf(plan);
+}

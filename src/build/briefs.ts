@@ -1,0 +1,103 @@
+import type { Commit, Tier } from "../domain/job.ts";
+import { isGlob } from "../domain/paths.ts";
+import type { Contract, Plan, Task } from "../domain/plan.ts";
+import type { Verdict } from "../domain/verdict.ts";
+import { bullets, fenced, paragraphs, section } from "../domain/wording.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Run } from "./run.ts";
+
+const LARGEST_OUTLINE = 12_000;
+const LARGEST_FILE = 8_000;
+const LARGEST_FILES = 24_000;
+
+export const requestSection = ({ request }: RunState): string =>
+  section("The user's request", request && fenced(request));
+
+export const rulingsSection = (rulings: Plan["rulings"]): string =>
+  section(
+    "Rulings: choices already made where the request is silent",
+    bullets(rulings.map(({ question, choice }) => `${question} → ${choice}`)),
+  );
+
+export const goalSections = (plan: Plan): string =>
+  paragraphs(section("Goal", plan.goal), section("Constraints", bullets(plan.constraints)));
+
+export const requirementsSection = (requirements: Plan["requirements"]): string =>
+  section("Requirements", bullets(requirements.map(({ id, text }) => `${id}: ${text}`)));
+
+export const describeContract = ({ name, signature, examples }: Contract): string =>
+  [
+    signature?.includes(name) ? signature : [name, signature].filter(Boolean).join(": "),
+    ...examples.map((example) => `example: ${example}`),
+  ].join("\n");
+
+/** What all builders of a plan share. The small model gets less, and a very large plan's outline would cost more than it tells. */
+export function sharedWithBuilders(state: RunState, plan: Plan): (tier: Tier) => string {
+  const outline = bullets(plan.tasks.map(({ id, title, owns }) => `${id}: ${title} (${owns.join(", ")})`));
+  const short = paragraphs(goalSections(plan), rulingsSection(plan.rulings));
+  const full = paragraphs(
+    requestSection(state),
+    short,
+    section("The plan's tasks", plan.tasks.length > 1 && outline.length < LARGEST_OUTLINE && outline),
+  );
+  return (tier) => (tier === "small" ? short : full);
+}
+
+const PROOFS = {
+  new: "Your new tests must fail without your change and pass with it.",
+  same: "This is a refactor: behaviour stays the same, and the existing tests must pass unchanged.",
+  none: "This task needs no new test.",
+};
+
+async function ownedFiles(run: Run, task: Task, commit: Commit): Promise<string> {
+  let room = LARGEST_FILES;
+  const texts = await run.repository.read(
+    commit,
+    task.owns.filter((path) => !isGlob(path) && path !== ".").slice(0, 40),
+  );
+  const shown = [...texts].filter(([, text]) => {
+    if (text.length > Math.min(room, LARGEST_FILE)) return false;
+    room -= text.length;
+    return true;
+  });
+  return paragraphs(...shown.map(([path, text]) => `${path}:\n${fenced(text)}`));
+}
+
+/** Everything that a builder needs to write code in its first turn. */
+export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, commit: Commit): Promise<string> {
+  const consumed = plan.tasks.flatMap(({ id, produces, stubs }) =>
+    produces
+      .filter(({ name }) => task.consumes.includes(name))
+      .map((contract) => `${describeContract(contract)}\nfrom task ${[id, ...Object.keys(stubs)].join(", in ")}`),
+  );
+  const { test } = await run.checker.commands(commit);
+  const check = task.check ?? test;
+  const terms = [
+    task.owns.includes(".") ? "You may change any file." : `You own: ${task.owns.join(", ")}`,
+    check
+      ? `slipway will check it with \`${check}\`${task.check ? "" : ", narrowed to your test files where it can be"}.`
+      : "The project has no test command yet.",
+    PROOFS[task.proof],
+    ...(task.retests.length ? [`You may change or remove the existing tests in: ${task.retests.join(", ")}`] : []),
+  ];
+  return paragraphs(
+    `# Task ${task.id}: ${task.title}`,
+    text,
+    bullets(terms),
+    requirementsSection(plan.requirements.filter(({ id }) => task.covers.includes(id))),
+    section("What you must produce", bullets(task.produces.map(describeContract))),
+    section("What you consume", bullets(consumed)),
+    await run.knowledge.near(task.owns),
+    section("Your files as they stand", await ownedFiles(run, task, commit)),
+  );
+}
+
+export const describeVerdicts = (verdicts: readonly Verdict[]): string =>
+  paragraphs(...verdicts.map(({ gate, summary, detail }) => paragraphs(`Gate \`${gate}\` failed. ${summary}`, detail)));
+
+/** Equal for two failures that are the same error, although times and counts differ. */
+export const signatureOf = (problems: readonly string[]): string =>
+  problems
+    .map((text) => text.replace(/\d+(\.\d+)? ?(s|min)\b/g, ""))
+    .sort()
+    .join("\n");

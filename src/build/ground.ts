@@ -1,0 +1,38 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { later } from "../domain/deferred.ts";
+import { Failure } from "../domain/errors.ts";
+import { isProse } from "../domain/paths.ts";
+import { baselineOf, setupFault } from "../gates/baseline.ts";
+import { SetupError } from "../workspace/installs.ts";
+import type { Run } from "./run.ts";
+
+/** A suite that can't run says so at once. One that is still running after this long is left to run beside the build. */
+const HEAD_START_MS = 5000;
+
+async function survey(run: Run): Promise<void> {
+  const { checker, state, layout } = run;
+  if ([...layout.files].every((path) => isProse(path) || /^(\.git\w+|[^/]+\.(ya?ml|txt))$/.test(path))) return;
+  await run.pool.installs.of(state.snapshot).catch((error) => {
+    throw error instanceof SetupError
+      ? new Failure(`The project's tests can't run before any change, because its set-up fails. ${error.message}`)
+      : error;
+  });
+  const { test } = await checker.commands(state.snapshot);
+  if (!test) return;
+  const judged = baselineOf(checker, test).then(async (baseline) => {
+    const fault = await setupFault(checker, baseline);
+    if (fault) throw new Failure(fault);
+  });
+  judged.catch(run.halt);
+  await Promise.race([judged, sleep(HEAD_START_MS, undefined, { ref: false })]);
+}
+
+/**
+ * Installs the project and starts its baseline, beside the planning unless they need access that the user has yet to
+ * approve. The function that comes back resolves when builders may start, and throws if the project can't be tested.
+ */
+export function surveyGround(run: Run): () => Promise<void> {
+  const early = run.state.settings.asked && !run.state.settings.yes ? undefined : later(survey(run));
+  early?.catch(run.halt);
+  return () => early ?? survey(run);
+}

@@ -1,0 +1,157 @@
+import { cpSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { AgentEvent, Session } from "../agents/agent.ts";
+import { modelFor, prompt, schemaFor } from "../agents/roles.ts";
+import { Halt } from "../domain/errors.ts";
+import type { Commit, Effort, Keep, Role, Tier, Work } from "../domain/job.ts";
+import { bullets, dollars, paragraphs, section } from "../domain/wording.ts";
+import type { JobState } from "../journal/state.ts";
+import { type Database, openDatabase } from "../workspace/database.ts";
+import { SetupError } from "../workspace/installs.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Owned, Run } from "./run.ts";
+
+/** What stays the same through a conversation. */
+export interface Assignment<R extends Role = Role> {
+  /** Names its steps in the journal, so it must be the same after a restart. */
+  name: string;
+  role: R;
+  task?: string;
+  /** The file in `prompts/`, if not the role's own. */
+  prompt?: string;
+  /** A further file in `prompts/` for jobs of some tiers. */
+  addition?(tier: Tier): string | undefined;
+  /** Added to the prime. */
+  shared?(tier: Tier): string;
+  keep: Keep;
+  /** The more urgent job gets a slot first. By default a job goes ahead of all builders. */
+  priority?: number;
+  guardWrite?(path: string): string | undefined;
+}
+
+export interface Turn {
+  tier: Tier;
+  effort?: Effort;
+  /** The commit that the job's change is measured from. */
+  start: Commit;
+  /** What the workspace should hold, if more than `start`. */
+  files?: Commit;
+  /** Files to add that must stay out of git. */
+  lay?: Record<string, string>;
+  /** The whole brief, for an agent that starts now. */
+  brief(): Promise<string> | string;
+  /** The answer to the result before. */
+  feedback?: string;
+}
+
+/** A job that has an agent and a workspace. */
+export interface LiveJob {
+  job: JobState;
+  session: Session;
+  workspace: Workspace;
+  database: Database;
+}
+
+export function checkBudget({ state }: Run): void {
+  const { budget } = state.settings;
+  if ((state.usd ?? 0) >= budget) throw new Halt("paused", `The budget of ${dollars(budget)} is spent.`);
+}
+
+function hear(run: Run, job: string, event: AgentEvent): void {
+  if (event.type === "note") return run.journal.note(event.text);
+  if (event.type === "throttled") {
+    const size = run.slots.throttle();
+    if (size) run.journal.note(`The provider is limiting the rate, so at most ${size} agents now work at once.`);
+    return;
+  }
+  run.journal.record({ ...event, job, notional: run.notional || undefined });
+  try {
+    // A job that has handed in spends no more, and its result should not be thrown away.
+    if (event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite) checkBudget(run);
+  } catch (halt) {
+    run.halt(halt as Halt);
+  }
+}
+
+/** A job can start without its packages: it may be there to mend the manifest, and its checks will say what is wrong. */
+export async function installFor(run: Owned, workspace: Workspace, commit: Commit): Promise<void> {
+  await run.pool.install(workspace, commit).catch((error) => {
+    if (!(error instanceof SetupError)) throw error;
+  });
+}
+
+function attach({ state }: Run, workspace: Workspace): string {
+  const copies = state.attachments.map((file) => {
+    const copy = join(workspace.tmp, "attachments", basename(file));
+    cpSync(file, copy);
+    return copy;
+  });
+  return section("Files that the user attached to the request", bullets(copies));
+}
+
+/** Gives an agent a workspace and a job. `saved` is what an earlier job for the same step left. */
+export async function startJob(
+  run: Run,
+  assignment: Assignment,
+  key: string,
+  turn: Turn,
+  feedback: string | undefined,
+  saved: Work | undefined,
+): Promise<LiveJob> {
+  const { role, task, keep } = assignment;
+  const { settings } = run.state;
+  const files = saved?.commit ?? turn.files ?? turn.start;
+  const workspace = await run.pool.take(files);
+  if (keep !== "nothing") await installFor(run, workspace, files);
+  await workspace.lay({ ...turn.lay, ...saved?.apart });
+  const database = await openDatabase(run.shell, workspace, keep === "nothing" ? undefined : settings.database);
+
+  const resumed =
+    saved &&
+    keep !== "nothing" &&
+    "An earlier agent stopped part-way through this job. Its work is in the workspace: look at it before you go on.";
+  const addition = assignment.addition?.(turn.tier);
+  const prime = paragraphs(
+    prompt(assignment.prompt ?? role),
+    addition && prompt(addition),
+    prompt("ground-rules"),
+    await run.knowledge.general(),
+    assignment.shared?.(turn.tier),
+  );
+  const brief = paragraphs(
+    await turn.brief(),
+    attach(run, workspace),
+    section("Where this job stands", paragraphs(resumed, feedback)),
+  );
+  const id = `${run.state.run}/${role}-${run.state.jobs.size + 1}`;
+  const { model, effort } = modelFor(settings, role, turn.tier, turn.effort);
+  run.journal.record({
+    type: "job-started",
+    job: id,
+    key,
+    role,
+    task,
+    tier: turn.tier,
+    model,
+    workspace: workspace.home,
+    start: turn.start,
+    keep,
+  });
+  const session = run.agent.open({
+    id,
+    role,
+    task,
+    model,
+    effort,
+    prime: run.secrets.redact(prime),
+    brief: run.secrets.redact(brief),
+    schema: schemaFor(role),
+    workspace,
+    writes: keep !== "nothing",
+    env: { ...database.env, SLIPWAY_ROLE: role, ...(task && { SLIPWAY_TASK: task }) },
+    signal: run.signal,
+    guardWrite: (path) => assignment.guardWrite?.(path),
+    report: (event) => hear(run, id, event),
+  });
+  return { job: run.state.jobs.get(id) as JobState, session, workspace, database };
+}

@@ -1,0 +1,67 @@
+import type { Commit } from "../domain/job.ts";
+import type { Plan } from "../domain/plan.ts";
+import { bullets, fenced, paragraphs, section, some } from "../domain/wording.ts";
+import { rulingsOf } from "../journal/state.ts";
+import { LOCKFILES } from "../workspace/toolchains.ts";
+import { goalSections, requestSection, requirementsSection, rulingsSection } from "./briefs.ts";
+import type { Run } from "./run.ts";
+
+const LARGEST_DIFF = 200_000;
+
+/** What was asked for, with no word from any builder. Without a request, the plan's briefs are all that says so. */
+export function intentSections({ state }: Run, plan: Plan): string {
+  const briefs = state.request
+    ? []
+    : (state.plan ?? plan).tasks.slice(0, 200).map(({ title, brief }) => `${title}: ${brief}`);
+  return paragraphs(
+    requestSection(state),
+    goalSections(plan),
+    requirementsSection(plan.requirements),
+    section("What the plan asks for", bullets(briefs)),
+    rulingsSection(plan.rulings),
+  );
+}
+
+export async function diffSection({ repository }: Run, title: string, from: Commit, to: Commit): Promise<string> {
+  const patch = await repository.diff(from, to, ["-p"], [".", ...LOCKFILES.map((name) => `:(exclude,glob)**/${name}`)]);
+  if (patch.length <= LARGEST_DIFF) return section(title, patch ? fenced(patch, "diff") : "No file was changed.");
+  const stat = await repository.diff(from, to, ["--stat=200", "--stat-count=500"]);
+  return section(
+    title,
+    paragraphs(
+      `It is too large to show whole. Read the rest with \`git diff ${from} HEAD -- PATH\`.`,
+      fenced(stat),
+      fenced(patch.slice(0, LARGEST_DIFF / 2), "diff"),
+    ),
+  );
+}
+
+/** What the builders said and what slipway saw, for these tasks. */
+export function accountSections({ state }: Run, tasks: readonly string[]): string {
+  const accounts = tasks.slice(0, 200).flatMap((id) => {
+    const checkpoint = state.checkpoints.get(id);
+    if (!checkpoint) return [];
+    const verdicts = [...(state.tasks.get(id)?.verdicts.values() ?? [])].filter(({ gate }) =>
+      ["check", "red-green", "mutation"].includes(gate),
+    );
+    return [
+      `${id}. Its builder says: ${checkpoint.summary}`,
+      ...checkpoint.risks.map((risk) => `Risk, says its builder: ${risk}`),
+      ...(checkpoint.unplanned.length
+        ? [`Unplanned edits, to files that it doesn't own: ${some(checkpoint.unplanned, 30)}`]
+        : []),
+      ...verdicts.flatMap(({ gate, status, summary, notes = [] }) => [
+        `${gate} (${status}): ${summary}`,
+        ...notes.filter((note) => note.startsWith("Survivor")),
+      ]),
+    ].join("\n");
+  });
+  const choices = rulingsOf(state).filter(({ by }) => tasks.includes(by));
+  return paragraphs(
+    section("The tasks", bullets(accounts)),
+    section(
+      "Choices that builders made",
+      bullets(choices.map(({ by, question, choice }) => `${by}: ${question} → ${choice}`)),
+    ),
+  );
+}

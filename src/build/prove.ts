@@ -1,0 +1,156 @@
+import type { Commit } from "../domain/job.ts";
+import { matcher } from "../domain/paths.ts";
+import type { Plan } from "../domain/plan.ts";
+import type { Finding } from "../domain/result.ts";
+import { type Compliance, type HiddenTests, type Promises, red, type Verdict } from "../domain/verdict.ts";
+import { bullets, paragraphs } from "../domain/wording.ts";
+import { subjectOf } from "../gates/gate.ts";
+import { hardGates } from "../gates/index.ts";
+import { compliance } from "../gates/task-checks.ts";
+import { digest } from "../workspace/location.ts";
+import { combine } from "./combine.ts";
+import { NO_NEW_TEST, reviewChange, reviewFix } from "./committee.ts";
+import { isCritical, mergeFindings } from "./findings.ts";
+import { ruleOnHiddenTests } from "./hidden-tests.ts";
+import { Ladder, listProblems } from "./ladder.ts";
+import { keep, type Run } from "./run.ts";
+import { withClaims } from "./task.ts";
+import type { TaskReview } from "./task-reviews.ts";
+import { verify } from "./verifier.ts";
+
+/** Work that began beside the build, and may still be going on. */
+export interface Alongside {
+  hidden: Promise<HiddenTests | undefined>;
+  reviews: Promise<TaskReview[]>;
+  survivors: Promise<unknown>;
+}
+
+function promisesOf({ state }: Run, plan: Plan, built: Commit): Promises {
+  const checkpoints = plan.tasks.flatMap(({ id }) => state.checkpoints.get(id) ?? []);
+  return {
+    retests: plan.tasks.flatMap(({ retests }) => retests),
+    contracts: plan.tasks.flatMap(({ produces }) => produces),
+    stubs: Object.fromEntries(plan.tasks.flatMap(({ stubs }) => Object.entries(stubs))),
+    checkpoints,
+    built,
+    claims: checkpoints.flatMap(({ claims }) => claims),
+    regressions: [],
+  };
+}
+
+async function gate(
+  run: Run,
+  plan: Plan,
+  commit: Commit,
+  promises: Promises,
+): Promise<{ verdicts: Verdict[]; requirements: Compliance[] }> {
+  const { retests, claims, regressions, hidden } = promises;
+  return run.journal.step(
+    `gates/${await run.repository.treeOf(commit)}/${digest(retests, claims, regressions, hidden)}`,
+    async () => {
+      const subject = await subjectOf(run.checker, run.state.snapshot, commit, promises);
+      const [verdicts, requirements] = await Promise.all([hardGates(subject), compliance(subject, plan)]);
+      return { verdicts, requirements };
+    },
+  );
+}
+
+/** The combined tree with the task reviewers' mends. A mend that doesn't fit leaves its findings open. */
+async function withMends(
+  run: Run,
+  built: Commit,
+  reviews: TaskReview[],
+): Promise<{ commit: Commit; findings: Finding[] }> {
+  let commit = built;
+  const findings: Finding[] = [];
+  for (const review of reviews) {
+    const merged = review.mend && (await combine(run, commit, review.mend));
+    const fits = merged && !merged.conflicts.length;
+    if (fits) commit = merged.commit;
+    findings.push(...review.findings.map((finding) => ({ ...finding, mended: Boolean(fits && finding.mended) })));
+  }
+  return { commit, findings };
+}
+
+/**
+ * Takes the combined tree to verified: the hard gates beside the reviews, then fixes until no gate is red and no
+ * critical finding is open. Throws when the ladder gives up.
+ */
+export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alongside): Promise<void> {
+  let promises = promisesOf(run, plan, built);
+  const hoping = (asked: string[]): Promises => ({ ...promises, retests: [...promises.retests, ...asked] });
+  const asked = promises.checkpoints.flatMap(({ retests, excused }) => [...retests, ...(excused ? [NO_NEW_TEST] : [])]);
+  const [review, verified, reviews, hidden] = await Promise.all([
+    alongside.survivors.then(() => reviewChange(run, plan, built, asked)),
+    verify(run, plan, built),
+    alongside.reviews,
+    alongside.hidden,
+    gate(run, plan, built, hoping(asked)),
+  ]);
+  const mended = await withMends(run, built, reviews);
+  let commit = await run.repository.edit(mended.commit, verified.files, "Regression tests");
+  const unproved: Finding[] =
+    asked.includes(NO_NEW_TEST) && !review.upheld.includes(NO_NEW_TEST)
+      ? [
+          {
+            severity: "critical",
+            problem: "The change has no test that fails without it, and the reviewer did not excuse that.",
+          },
+        ]
+      : [];
+  let findings = mergeFindings([...review.findings, ...mended.findings, ...verified.findings, ...unproved]);
+  promises = { ...hoping(review.upheld), hidden, regressions: verified.regressions };
+
+  const ladder = new Ladder(run, plan);
+  const ruled = new Set<string>();
+  const faults: string[] = [];
+  for (;;) {
+    await keep(run, "result", commit);
+    const { verdicts, requirements } = await gate(run, plan, commit, promises);
+    const failing = verdicts.find((verdict) => verdict.gate === "hidden" && verdict.failed);
+    const unruled = failing?.failed?.filter((test) => !ruled.has(test)) ?? [];
+    if (failing && promises.hidden && unruled.length) {
+      const ruling = await ruleOnHiddenTests(run, plan, commit, promises.hidden, failing, unruled);
+      for (const test of unruled) ruled.add(test);
+      faults.push(...ruling.faults);
+      promises = {
+        ...promises,
+        hidden: { ...promises.hidden, dropped: [...promises.hidden.dropped, ...ruling.dropped] },
+      };
+      continue;
+    }
+    run.journal.record({ type: "proof", commit, promises, verdicts, findings, requirements });
+
+    // A fixer learns what is wrong with the code, never what the hidden tests say.
+    const told = (verdict: Verdict): Verdict =>
+      verdict === failing
+        ? {
+            ...verdict,
+            detail: paragraphs(
+              "They were written from the request alone, and you can't see them. A reviewer ruled that the code is wrong.",
+              bullets(faults),
+            ),
+          }
+        : verdict;
+    const problems = { verdicts: red(verdicts).map(told), findings: findings.filter(isCritical) };
+    if (!listProblems(problems).length) return;
+    const { round, result, commit: fixed } = await ladder.fix(commit, problems);
+    promises = { ...promises, claims: withClaims(promises.claims, result.claims) };
+    if (fixed !== commit || problems.findings.length || result.retests.length) {
+      const allowed = matcher(promises.retests);
+      const wanted = result.retests.filter((path) => !allowed(path));
+      const fix = {
+        round,
+        from: commit,
+        commit: fixed,
+        summary: result.executive_summary,
+        open: problems.findings,
+        failures: listProblems({ ...problems, findings: [] }),
+      };
+      const [again] = await Promise.all([reviewFix(run, plan, fix, wanted), gate(run, plan, fixed, hoping(wanted))]);
+      promises = hoping(again.upheld);
+      findings = mergeFindings([...again.findings, ...findings.filter((finding) => !isCritical(finding))]);
+    }
+    commit = fixed;
+  }
+}

@@ -1,0 +1,48 @@
+import { driverFor } from "../../agents/drivers.ts";
+import { messageOf } from "../../domain/errors.ts";
+import { liveCall } from "../../lifecycle/live-call.ts";
+import { type Flags, resolveSettings } from "../../lifecycle/settings.ts";
+import { gitProblem } from "../../lifecycle/start.ts";
+import { git } from "../../workspace/git.ts";
+import { locate } from "../../workspace/location.ts";
+import { sandboxProblem } from "../../workspace/sandbox.ts";
+import { type Answer, table } from "../output.ts";
+
+function orThrow(problem: string | undefined): void {
+  if (problem) throw new Error(problem);
+}
+
+export async function doctor(options: Flags & { live?: boolean }): Promise<Answer> {
+  const cwd = process.cwd();
+  const root = (await locate(cwd).catch(() => undefined))?.root ?? cwd;
+  const settings = resolveSettings(root, options);
+  const checks: Record<string, () => Promise<string>> = {
+    async git() {
+      orThrow(await gitProblem(cwd));
+      const known = await git(["var", "GIT_COMMITTER_IDENT"], { cwd, allow: "any" });
+      return `${await git(["--version"], { cwd })}${known ? "" : "; before `accept`, set `git config user.name` and `user.email`"}`;
+    },
+    agent: async () => (await (await driverFor(settings)).login(settings, root)).description,
+    async sandbox() {
+      if (!settings.sandbox) return "off, by your choice";
+      orThrow(await sandboxProblem());
+      return "it starts";
+    },
+    ...(options.live && { "live call": () => liveCall(settings, root) }),
+  };
+  const results: { check: string; ok: boolean; detail: string }[] = [];
+  for (const [check, probe] of Object.entries(checks)) {
+    results.push(
+      await probe().then(
+        (detail) => ({ check, ok: true, detail }),
+        (error) => ({ check, ok: false, detail: messageOf(error) }),
+      ),
+    );
+  }
+  const ok = results.every((result) => result.ok);
+  return {
+    json: { ok, checks: results },
+    text: table(results.map((result) => [result.ok ? "ok" : "FAILED", result.check, result.detail])),
+    exit: ok ? 0 : 1,
+  };
+}

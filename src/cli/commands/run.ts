@@ -1,0 +1,132 @@
+import { existsSync } from "node:fs";
+import { buffer } from "node:stream/consumers";
+import { BadInput } from "../../domain/errors.ts";
+import type { Decision } from "../../domain/event.ts";
+import { liveOwner } from "../../journal/lock.ts";
+import { send } from "../../journal/mailbox.ts";
+import { Runs } from "../../journal/runs.ts";
+import type { RunState } from "../../journal/state.ts";
+import { conduct } from "../../lifecycle/conduct.ts";
+import { readPlan } from "../../lifecycle/documents.ts";
+import { layoutOf } from "../../lifecycle/layout.ts";
+import { withJournal, withSite } from "../../lifecycle/own.ts";
+import { type Flags, withFlags } from "../../lifecycle/settings.ts";
+import { type Order, preflight, startRun } from "../../lifecycle/start.ts";
+import { type Location, mustLocate } from "../../workspace/location.ts";
+import { Repository } from "../../workspace/repository.ts";
+import { decodeText, readText } from "../../workspace/text.ts";
+import { type Answer, type Common, EXIT, hasTerminal, tell } from "../output.ts";
+import { interruption, startOwner, stopOwner } from "../owner.ts";
+import { openProgress } from "../views/progress.ts";
+import { describeStop, runAnswer } from "../views/summary.ts";
+
+type Options = Common & Flags & { detach?: boolean };
+
+async function readRequest(words: string[]): Promise<Pick<Order, "request" | "requestFile">> {
+  const [first] = words;
+  if (first === undefined) return {};
+  if (words.length === 1 && first === "-")
+    return { request: decodeText(await buffer(process.stdin), "The request", "request") };
+  const isFile =
+    words.length === 1 && (existsSync(first) || /^\S+\.(md|markdown|txt|rst|adoc|ya?ml)$|^\.{1,2}\/\S+$/i.test(first));
+  return isFile ? { request: readText(first, "request"), requestFile: first } : { request: words.join(" ") };
+}
+
+/** Takes a run as far as it goes, here or in the background. */
+async function goOn(location: Location, id: string, { detach, json }: Options): Promise<Answer> {
+  if (detach) {
+    await startOwner(location, id);
+    const state = new Runs(location.store).read(id);
+    return runAnswer(location, state, json, EXIT[state.status]);
+  }
+  let current: RunState | undefined;
+  const progress = await openProgress(() => current);
+  // With a handler, a closed terminal no longer ends the process.
+  process.on("SIGHUP", () => {});
+  const state = await conduct(location, id, {
+    stop: interruption(),
+    watch(journal) {
+      current = journal.state;
+      tell([`Run ${id}`, ...(current.jobs.size ? [] : current.notes)].join("\n"));
+      if (current.settings.agent === "host") tell("Its jobs wait for `slipway next` and `slipway submit`.");
+      journal.listen(progress.show);
+    },
+    async ask(stop, run, signal) {
+      if (!hasTerminal()) return undefined;
+      progress.clear();
+      const hungUp = new Promise<undefined>((resolve) => process.once("SIGHUP", () => resolve(undefined)));
+      return Promise.race([hungUp, (await import("../ask.ts")).askAtTerminal(stop, run, signal)]);
+    },
+  }).finally(progress.clear);
+  if (json) tell(describeStop(state) || `Run ${id} is ${state.status}. ${state.reason ?? ""}`.trim());
+  return runAnswer(location, state, json, EXIT[state.status]);
+}
+
+export async function run(
+  words: string[],
+  options: Options & Pick<Order, "plan" | "flow" | "attach">,
+): Promise<Answer> {
+  const { location, id } = await startRun({ ...options, ...(await readRequest(words)), cwd: process.cwd() });
+  return goOn(location, id, options);
+}
+
+/** Records new flags, and the user's decision if there is one, before the flow runs again. */
+function prepare(location: Location, id: string, options: Options, decision?: Decision): Promise<void> {
+  return withJournal(location, id, async (journal) => {
+    const { stop, settings: before } = journal.state;
+    const settings = withFlags(before, options);
+    await preflight(settings, location.root);
+    if (JSON.stringify(settings) !== JSON.stringify(before)) journal.record({ type: "settings", settings });
+    const reply = decision ?? (settings.yes ? { kind: "approve" } : undefined);
+    if (stop && reply) journal.record({ type: "step", key: stop.key, value: reply });
+  });
+}
+
+export async function resume(id: string | undefined, options: Options): Promise<Answer> {
+  const location = await mustLocate(process.cwd());
+  const state = new Runs(location.store).find(id, "change");
+  if (state.status === "discarded") throw new BadInput(`Run ${state.run} was discarded, so it can't be resumed.`);
+  if (state.status === "verified" || state.status === "accepted") return runAnswer(location, state, options.json);
+  await prepare(location, state.run, options);
+  return goOn(location, state.run, options);
+}
+
+export async function approve(
+  id: string | undefined,
+  options: Options & { comment?: string; plan?: string; answer?: string[] },
+): Promise<Answer> {
+  const location = await mustLocate(process.cwd());
+  const runs = new Runs(location.store);
+  const state = runs.find(id, "change");
+  const { comment, answer: answers } = options;
+  if (!state.stop || state.status === "discarded" || state.status === "accepted")
+    throw new BadInput(`Run ${state.run} is ${state.status}, and waits for no approval.`);
+  if (state.stop.questions ? comment !== undefined || options.plan : answers) {
+    throw new BadInput(
+      state.stop.questions
+        ? "There is no plan yet: the planner has questions, which --answer answers."
+        : "The planner has no question: --answer has nothing to answer.",
+    );
+  }
+  if (comment !== undefined && (options.plan || !comment.trim()))
+    throw new BadInput("--comment needs words for the planner, and can't go with --plan.");
+  const plan = options.plan
+    ? readPlan(options.plan, await layoutOf(new Repository(location), state.snapshot))
+    : undefined;
+  const decision: Decision = comment === undefined ? { kind: "approve", plan, answers } : { kind: "comment", comment };
+  const owner = liveOwner(runs.folder(state.run));
+  if (owner && (await send(owner, "decide", decision)))
+    return runAnswer(location, { ...runs.read(state.run), stop: undefined }, options.json);
+  await prepare(location, state.run, options, decision);
+  return goOn(location, state.run, options);
+}
+
+export async function stop(id: string | undefined, options: Common): Promise<Answer> {
+  const location = await mustLocate(process.cwd());
+  const runs = new Runs(location.store);
+  const { run: found } = runs.find(id, "change");
+  await stopOwner(location, found);
+  // An owner that was killed leaves orphans and unsaved files, which taking the run over deals with.
+  await withJournal(location, found, (journal) => withSite(location, journal, new AbortController(), async () => {}));
+  return runAnswer(location, runs.read(found), options.json);
+}

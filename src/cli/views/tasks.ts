@@ -1,0 +1,68 @@
+import { count, dollars, duration } from "../../domain/wording.ts";
+import type { JobState, RunState } from "../../journal/state.ts";
+import { table } from "../output.ts";
+
+const MARKS = {
+  pending: "·",
+  building: "●",
+  waiting: "○",
+  checking: "◐",
+  refused: "↻",
+  done: "✓",
+  failed: "✗",
+  blocked: "⊘",
+};
+
+const since = (start: number | undefined, state: RunState): number =>
+  start === undefined ? 0 : ((state.status === "running" ? Date.now() : state.lastAt) - start) / 1000;
+
+export const runSeconds = (state: RunState): number => state.seconds + since(state.runningSince, state);
+
+export const jobSeconds = (jobs: readonly JobState[], state: RunState): number =>
+  jobs.reduce((sum, job) => sum + job.seconds + since(job.workingSince, state), 0);
+
+/** Undefined where no job reported its spend: that is not the same as free. */
+export const jobSpend = (jobs: readonly JobState[]): number | undefined =>
+  jobs.some(({ usd }) => usd !== undefined) ? jobs.reduce((sum, { usd = 0 }) => sum + usd, 0) : undefined;
+
+export function totals(state: RunState): string {
+  const { usd, notional, settings, jobs } = state;
+  const spend =
+    usd === undefined && jobs.size
+      ? "spend not reported by the agent"
+      : `${dollars(usd ?? 0)}${notional ? " (notional: you are on a subscription)" : ""} of ${dollars(settings.budget)}`;
+  return `${duration(runSeconds(state))}, ${count(jobs.size, "job")}, ${spend}`;
+}
+
+/** Each task's state, model, time and spend, then the other agents at work. Past `most` rows, the active ones are kept. */
+export function taskTable(state: RunState, most: number): string {
+  const critical = new Set(state.tasks.size > 1 ? state.critical : []);
+  const cells = (jobs: readonly JobState[]): string[] => {
+    const usd = jobSpend(jobs);
+    return jobs.length
+      ? [jobs.at(-1)?.model ?? "", duration(jobSeconds(jobs, state)), usd === undefined ? "" : dollars(usd)]
+      : ["", "", ""];
+  };
+  const quiet = (status: string): number => ["pending", "done"].indexOf(status);
+  const tasks = [...state.tasks];
+  const shown =
+    tasks.length > most ? tasks.toSorted(([, a], [, b]) => quiet(a.status) - quiet(b.status)).slice(0, most) : tasks;
+  const others = [...state.jobs.values()].filter(
+    ({ role, workingSince }) => role !== "builder" && workingSince !== undefined && state.status === "running",
+  );
+  const rows = [
+    ...shown.map(([id, { status, jobs, reason = "" }]) => [
+      `${MARKS[status]} ${id}${critical.has(id) ? "*" : ""}`,
+      status,
+      ...cells(jobs.filter(({ role }) => role === "builder")),
+      reason.split("\n")[0]?.slice(0, 100) ?? "",
+    ]),
+    ...others.slice(0, 8).map((job) => [`● ${job.role}`, "working", ...cells([job]), job.task ?? ""]),
+  ];
+  const done = tasks.filter(([, { status }]) => status === "done").length;
+  const footer = [
+    ...(shown.length < tasks.length ? [`${done} of ${tasks.length} tasks done`] : []),
+    ...(critical.size ? ["* on the critical path"] : []),
+  ];
+  return [table(rows), footer.join("; ")].filter(Boolean).join("\n");
+}

@@ -1,0 +1,14 @@
+import { approve } from "../build/approval.ts";
+import { deliver } from "../build/deliver.ts";
+import { surveyGround } from "../build/ground.ts";
+import { draftOf, draftPlan } from "../build/planner.ts";
+import type { Run } from "../build/run.ts";
+
+/** Plan, approve once, build in parallel, prove. */
+export async function build(run: Run): Promise<void> {
+  const groundIsFirm = surveyGround(run);
+  const { given } = run.state;
+  const draft = await approve(run, given ? draftOf(given) : await draftPlan(run));
+  await groundIsFirm();
+  await deliver(run, draft);
+}

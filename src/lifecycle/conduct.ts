@@ -1,0 +1,130 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { driverFor } from "../agents/drivers.ts";
+import { Knowledge } from "../agents/knowledge.ts";
+import type { Owned, Run } from "../build/run.ts";
+import { Slots } from "../build/slots.ts";
+import { abortable, deferred } from "../domain/deferred.ts";
+import { Failure, Halt, messageOf } from "../domain/errors.ts";
+import type { Decision, Status, Stop } from "../domain/event.ts";
+import { DEFAULT_JOBS } from "../domain/settings.ts";
+import { bullets } from "../domain/wording.ts";
+import { FLOWS } from "../flows/index.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Mailbox } from "../journal/mailbox.ts";
+import { type RunState, refOf } from "../journal/state.ts";
+import { describeGrants } from "../plan/page.ts";
+import type { Location } from "../workspace/location.ts";
+import { userEnvironment } from "../workspace/shell.ts";
+import { layoutOf } from "./layout.ts";
+import { withJournal, withSite } from "./own.ts";
+
+/** A subscription's limits are soon reached by many agents at once. */
+const SUBSCRIPTION_JOBS = 4;
+
+/** Whoever watches a run. */
+export interface Front {
+  watch(journal: Journal): void;
+  /** Asks the user at a terminal. Gives undefined if they would rather not say now. Absent where nobody is there. */
+  ask?(stop: Stop, run: Run, signal: AbortSignal): Promise<Decision | undefined>;
+  stop: AbortController;
+}
+
+async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run> {
+  const { state, journal, repository } = owned;
+  const driver = await driverFor(state.settings);
+  const [login, layout] = await Promise.all([
+    driver.login(state.settings, repository.location.root),
+    layoutOf(repository, state.snapshot),
+  ]);
+  if (state.settings.agent === "claude") journal.note(`The agent is ${login.description}.`);
+  const run: Run = {
+    ...owned,
+    agent: driver.create({ site: owned, settings: () => state.settings, listen: mailbox.on }),
+    notional: login.subscription === true,
+    slots: new Slots(state.settings.jobs ?? (login.subscription ? SUBSCRIPTION_JOBS : DEFAULT_JOBS)),
+    knowledge: new Knowledge(repository, state.snapshot, layout.files),
+    layout,
+    talking: new Set(),
+    async consult(stop) {
+      journal.record({ type: "stop", stop });
+      const message = deferred<Decision>();
+      const answered = new AbortController();
+      mailbox.on("decide", (decision: Decision) => !answered.signal.aborted && (message.resolve(decision), true));
+      const reply = Promise.race([message.promise, front.ask?.(stop, run, answered.signal)]);
+      const decision = await abortable(reply, owned.signal).finally(() => answered.abort());
+      if (!decision)
+        throw new Halt("paused", stop.questions ? "The planner has questions." : "The plan waits for your approval.");
+      return decision;
+    },
+  };
+  return run;
+}
+
+function endingOf(error: unknown): { status: Status; reason: string } {
+  if (error instanceof Halt) return { status: error.status, reason: error.message };
+  if (error instanceof Failure) return { status: "failed", reason: error.message };
+  // The machine's fault or ours, not the work's: the run can be resumed.
+  const full = /ENOSPC|No space left/.test(messageOf(error));
+  return { status: "interrupted", reason: full ? "The disk is full. Free some space, then resume." : messageOf(error) };
+}
+
+async function runFlow(owned: Owned, mailbox: Mailbox, front: Front): Promise<{ status: Status; reason?: string }> {
+  const { state, journal, signal } = owned;
+  const { asked, yes, grants } = state.settings;
+  if (asked && yes) {
+    const refused = describeGrants(asked).filter((line) => !describeGrants(grants).includes(line));
+    journal.note(
+      `The repository's settings ask for more than --yes gives. Add --trust to let the run:\n${bullets(refused)}`,
+    );
+  }
+  let run: Run | undefined;
+  try {
+    run = await equip(owned, mailbox, front);
+    await abortable((FLOWS[state.flow] as (typeof FLOWS)[string])(run), signal);
+    return { status: "verified" };
+  } catch (error) {
+    return endingOf(signal.aborted ? signal.reason : error);
+  } finally {
+    owned.halt(new Halt("interrupted", "The run is over."));
+    await Promise.allSettled([...(run?.talking ?? [])].map((conversation) => conversation.close()));
+    await owned.checker.idle();
+  }
+}
+
+/** Runs the user's own command. Values reach it as variables, so none of them is ever read as shell. */
+async function notify({ settings, run, status, reason = "" }: RunState, cwd: string): Promise<void> {
+  if (!settings.grants.notify) return;
+  const env = {
+    ...userEnvironment(),
+    SLIPWAY_RUN: run,
+    SLIPWAY_STATUS: status,
+    SLIPWAY_REASON: reason.slice(0, 2000),
+    SLIPWAY_REF: refOf(run),
+  };
+  const child = spawn("sh", ["-c", settings.grants.notify], { cwd, env, stdio: "ignore", detached: true });
+  child.unref();
+  await Promise.race([once(child, "exit").catch(() => {}), sleep(10_000)]);
+}
+
+/** Owns a run, and takes it as far as it will go: to a verdict, a pause or an interruption. */
+export async function conduct(location: Location, id: string, front: Front): Promise<RunState> {
+  const state = await withJournal(location, id, async (journal, mailbox) => {
+    mailbox.on("stop", () => (front.stop.abort(new Halt("interrupted", "It was stopped.")), true));
+    journal.record({ type: "status", status: "running" });
+    front.watch(journal);
+    const ending = await withSite(location, journal, front.stop, (owned) => runFlow(owned, mailbox, front)).catch(
+      endingOf,
+    );
+    try {
+      journal.record({ type: "status", ...ending });
+    } catch (error) {
+      // With no last entry the run reads as interrupted, which it then is.
+      Object.assign(journal.state, endingOf(error));
+    }
+    return journal.state;
+  });
+  await notify(state, location.root);
+  return state;
+}

@@ -1,0 +1,95 @@
+import { setMaxListeners } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Owned } from "../build/run.ts";
+import { recover } from "../build/saving.ts";
+import { BadInput } from "../domain/errors.ts";
+import type { Commit } from "../domain/job.ts";
+import type { Plan } from "../domain/plan.ts";
+import type { Settings } from "../domain/settings.ts";
+import { Checker } from "../gates/checker.ts";
+import { Journal } from "../journal/journal.ts";
+import { liveOwner } from "../journal/lock.ts";
+import { type Mailbox, openMailbox } from "../journal/mailbox.ts";
+import { Runs } from "../journal/runs.ts";
+import { type Location, locate } from "../workspace/location.ts";
+import { Repository } from "../workspace/repository.ts";
+import { openSite, type Site } from "../workspace/site.ts";
+
+export interface Terms {
+  settings(): Settings;
+  plan(): Plan | undefined;
+  logs: string;
+  note(text: string): void;
+  signal: AbortSignal;
+}
+
+export const siteFor = (repository: Repository, name: string, snapshot: Commit, terms: Terms): Promise<Site> =>
+  openSite(repository, { ...terms, name, snapshot, setup: () => terms.settings().setup ?? terms.plan()?.setup });
+
+export const checkerFor = (site: Site, base: Commit, terms: Terms): Checker =>
+  new Checker({ ...terms, site, base, planned: () => terms.plan()?.test });
+
+/** Holds a run's lock while `use` works on its journal. */
+export async function withJournal<T>(
+  location: Location,
+  id: string,
+  use: (journal: Journal, mailbox: Mailbox) => Promise<T>,
+): Promise<T> {
+  const folder = new Runs(location.store).folder(id);
+  const mailbox = await openMailbox(folder);
+  if (!mailbox) {
+    throw new BadInput(
+      `Run ${id} is already running in process ${liveOwner(folder)?.pid}. Follow it with \`slipway status --follow\`, or end it with \`slipway stop\`.`,
+    );
+  }
+  let journal: Journal | undefined;
+  try {
+    journal = new Journal(folder);
+    return await use(journal, mailbox);
+  } finally {
+    journal?.close();
+    await mailbox.close();
+  }
+}
+
+/** Takes a run over: ends a dead owner's orphans, saves their files, and lends `use` all that running checks takes. */
+export async function withSite<T>(
+  location: Location,
+  journal: Journal,
+  stop: AbortController,
+  use: (owned: Owned, terms: Terms) => Promise<T>,
+): Promise<T> {
+  const { state } = journal;
+  const { signal } = stop;
+  setMaxListeners(0, signal);
+  // The run's own checkout has the ignored files that its workspaces need, wherever this command was typed.
+  const home = state.root !== location.root && existsSync(state.root) ? await locate(state.root) : undefined;
+  const terms = {
+    settings: () => state.settings,
+    plan: () => state.plan ?? state.given,
+    logs: join(journal.folder, "logs"),
+    note: (text: string) => journal.note(text),
+    signal,
+  };
+  const site = await siteFor(
+    new Repository(home?.commonDir === location.commonDir ? home : location),
+    state.run,
+    state.snapshot,
+    terms,
+  );
+  const owned = {
+    ...site,
+    journal,
+    state,
+    checker: checkerFor(site, state.snapshot, terms),
+    signal,
+    halt: (reason: Error) => stop.abort(reason),
+  };
+  try {
+    await recover(owned);
+    return await use(owned, terms);
+  } finally {
+    await site.close();
+  }
+}
