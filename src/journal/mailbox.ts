@@ -29,7 +29,7 @@ export async function openMailbox(folder: string): Promise<Mailbox | undefined> 
       reply.then(() => replies.delete(reply));
     });
   });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  await once(server.listen(0, "127.0.0.1"), "listening");
   const lock = takeLock(folder, (server.address() as AddressInfo).port);
   if (!lock) return void server.close();
 
