@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Decision } from "../domain/event.ts";
 import type { Plan } from "../domain/plan.ts";
 import { estimateOf } from "../plan/estimate.ts";
 import { approvalPage } from "../plan/page.ts";
@@ -39,7 +40,7 @@ async function pageFor(run: Run, plan: Plan): Promise<string> {
 /** The one stop of a run: shows the plan until the user approves it. Under `--yes` it goes straight on. */
 export async function approve(run: Run, first: Draft): Promise<Draft> {
   const { journal, state } = run;
-  if (state.settings.yes) {
+  if (state.settings.yes && !state.stop && !state.steps.has("approval/1")) {
     publish(run, first.plan);
     first.whole.then((plan) => publish(run, plan), run.halt);
     return first;
@@ -48,8 +49,9 @@ export async function approve(run: Run, first: Draft): Promise<Draft> {
   for (let round = 1; ; round++) {
     const shown = plan;
     const key = `approval/${round}`;
-    const decision = await journal.step(key, async () => {
+    const decision = await journal.step(key, async (): Promise<Decision> => {
       publish(run, shown);
+      if (state.settings.yes) return { kind: "approve" };
       return run.consult({ key, page: await pageFor(run, shown) });
     });
     plan =
@@ -60,6 +62,6 @@ export async function approve(run: Run, first: Draft): Promise<Draft> {
   }
   publish(run, plan);
   const { asked, ...settings } = state.settings;
-  if (asked) journal.record({ type: "settings", settings: { ...settings, grants: asked } });
+  if (asked && !settings.yes) journal.record({ type: "settings", settings: { ...settings, grants: asked } });
   return draftOf(plan);
 }

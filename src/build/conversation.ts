@@ -5,7 +5,7 @@ import type { Role, Work } from "../domain/job.ts";
 import { LARGEST, tooLarge } from "../domain/limits.ts";
 import { RESULTS, type ResultOf } from "../domain/result.ts";
 import { bullets, paragraphs } from "../domain/wording.ts";
-import { type Assignment, checkBudget, installFor, type LiveJob, startJob, type Turn } from "./jobs.ts";
+import { type Assignment, installFor, type LiveJob, overBudget, startJob, type Turn } from "./jobs.ts";
 import type { Run } from "./run.ts";
 import { saveUnfinished, takeWork } from "./saving.ts";
 import { waitOut } from "./slots.ts";
@@ -106,8 +106,9 @@ export class Conversation<R extends Role> {
   /** Lets an agent work until it hands something in. `strike` is what was wrong with its last reply to this step. */
   async #take(key: string, turn: Turn, strike: string | undefined): Promise<Handed> {
     const run = this.#run;
+    const halt = overBudget(run);
+    if (halt) run.halt(halt);
     run.signal.throwIfAborted();
-    checkBudget(run);
     if (this.#live && !(this.#live.session.warm && this.#live.job.tier === turn.tier))
       await this.#end("Another agent takes this over, with your work. You are done.");
     if (!this.#live) {

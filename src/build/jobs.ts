@@ -52,24 +52,20 @@ export interface LiveJob {
   database: Database;
 }
 
-export function checkBudget({ state }: Run): void {
+export function overBudget({ state }: Run): Halt | undefined {
   const { budget } = state.settings;
-  if ((state.usd ?? 0) >= budget) throw new Halt("paused", `The budget of ${dollars(budget)} is spent.`);
+  return (state.usd ?? 0) >= budget ? new Halt("paused", `The budget of ${dollars(budget)} is spent.`) : undefined;
 }
 
 function hear(run: Run, job: string, event: AgentEvent): void {
-  if (event.type === "note") return run.journal.note(event.text);
-  if (event.type === "throttled") {
+  if (event.type === "spend") {
+    run.journal.record({ ...event, job, notional: run.notional || undefined });
+    // Only a new request is stopped: the end of a response may bring a result, which is already paid for.
+    const halt = event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite > 0 && overBudget(run);
+    if (halt) run.halt(halt);
+  } else if (event.type === "throttled") {
     const size = run.slots.throttle();
     if (size) run.journal.note(`The provider is limiting the rate, so at most ${size} agents now work at once.`);
-    return;
-  }
-  run.journal.record({ ...event, job, notional: run.notional || undefined });
-  try {
-    // A job that has handed in spends no more, and its result should not be thrown away.
-    if (event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite) checkBudget(run);
-  } catch (halt) {
-    run.halt(halt as Halt);
   }
 }
 

@@ -52,16 +52,17 @@ async function describeRepository({ layout, checker, state }: Run): Promise<stri
 }
 
 /** The user's answers, or under `--yes` the planner's own recommendations, recorded as rulings. */
-async function answer(run: Run, questions: Question[]): Promise<Plan["rulings"]> {
-  const decision = run.state.settings.yes
-    ? undefined
-    : await run.journal.step("questions", () => run.consult({ key: "questions", questions }));
+async function answer(run: Run, questions: Question[]): Promise<{ rulings: Plan["rulings"]; asked: boolean }> {
+  const decision = await run.journal.step("questions", async () =>
+    run.state.settings.yes ? undefined : run.consult({ key: "questions", questions }),
+  );
   const answers = decision?.kind === "approve" ? decision.answers : undefined;
-  return questions.map(({ question, options, cost }, i) => ({
+  const rulings = questions.map(({ question, options, cost }, i) => ({
     question,
     choice: answers?.[i] || (options[0] as string),
     cost,
   }));
+  return { rulings, asked: decision !== undefined };
 }
 
 /** Has a planner write a plan. Resolves as soon as the outline passes lint. */
@@ -103,9 +104,10 @@ export async function draftPlan(run: Run, revision?: Revision): Promise<Draft> {
       const result = await ask(feedback);
       last = result.plan ?? last;
       if (result.questions.length && mayAsk()) {
-        rulings = await answer(run, result.questions);
+        const answered = await answer(run, result.questions);
+        rulings = answered.rulings;
         feedback = `Answers:\n${bullets(rulings.map(({ question, choice }) => `${question} → ${choice}`))}\n\nNow hand in the plan.`;
-        if (!result.plan || !state.settings.yes) continue;
+        if (!result.plan || answered.asked) continue;
       }
       const faults = result.plan && lint(result.plan, run.layout);
       if (result.plan && !faults?.length) {

@@ -65,7 +65,9 @@ const cycles: Rule = ({ tasks }, graph) => {
   const { cycle } = sortGraph(graph);
   if (!cycle) return [];
   const links = cycle.map((id, i) => {
-    const { kind, from, via } = graph.get(id)?.find((edge) => edge.from === cycle[(i + 1) % cycle.length]) as Edge;
+    const { kind, from, via } = (graph.get(id) ?? []).find(
+      (edge) => edge.from === cycle[(i + 1) % cycle.length],
+    ) as Edge;
     if (kind === "after") return `${id} is after ${from}`;
     return kind === "consumes" ? `${id} consumes ${via} from ${from}` : `${id} follows ${from}, which also owns ${via}`;
   });

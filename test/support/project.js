@@ -54,7 +54,9 @@ export class Project {
     this.children = new Set();
     mkdirSync(this.root, { recursive: true });
     writeFiles(this.shared, { "calls.jsonl": "", "finished.txt": "" });
-    writeFiles(this.home, { ".gitconfig": "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n" });
+    writeFiles(this.home, {
+      ".gitconfig": "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n",
+    });
     this.script(script);
     this.settings({ sandbox, ...settings });
     writeFiles(this.root, files);
@@ -93,7 +95,9 @@ export class Project {
 
   /** A file outside the repository. */
   file(name, content) {
-    writeFiles(this.top, { [name]: typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content) });
+    writeFiles(this.top, {
+      [name]: typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+    });
     return join(this.top, name);
   }
 
@@ -103,9 +107,17 @@ export class Project {
     this.children.add(child);
     child.stdin.on("error", () => {}).end(input);
     const text = { stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (chunk) => (text[name] += chunk));
+    for (const name of ["stdout", "stderr"])
+      child[name].setEncoding("utf8").on("data", (chunk) => (text[name] += chunk));
     const ended = new Promise((resolve) =>
-      child.on("close", (exit) => resolve({ exit, ...text, all: text.stdout + text.stderr, json: args.includes("--json") && text.stdout ? JSON.parse(text.stdout) : undefined })),
+      child.on("close", (exit) =>
+        resolve({
+          exit,
+          ...text,
+          all: text.stdout + text.stderr,
+          json: args.includes("--json") && text.stdout ? JSON.parse(text.stdout) : undefined,
+        }),
+      ),
     );
     return Object.assign(ended, { child, text });
   }
@@ -116,7 +128,14 @@ export class Project {
 
   /** Runs a plan, or a list of tasks, with no approval stop. */
   run(plan, ...args) {
-    return this.cli("run", "--plan", this.file("plan.yaml", Array.isArray(plan) ? { goal: "Do the work", tasks: plan } : plan), "--yes", "--json", ...args);
+    return this.cli(
+      "run",
+      "--plan",
+      this.file("plan.yaml", Array.isArray(plan) ? { goal: "Do the work", tasks: plan } : plan),
+      "--yes",
+      "--json",
+      ...args,
+    );
   }
 
   small(request = "Make the change", ...args) {
@@ -130,7 +149,9 @@ export class Project {
   }
 
   sharedLines(name) {
-    return existsSync(join(this.shared, name)) ? readFileSync(join(this.shared, name), "utf8").split("\n").slice(0, -1) : [];
+    return existsSync(join(this.shared, name))
+      ? readFileSync(join(this.shared, name), "utf8").split("\n").slice(0, -1)
+      : [];
   }
 
   /** Whether any of slipway's refs reaches this text. */

@@ -17,7 +17,13 @@ export const NODE = {
 };
 
 /** A task that makes the function `id`. */
-export const task = (id, more = {}) => ({ id, title: `Make ${id}`, brief: `Write ${id}.`, owns: [`src/${id}.js`, `test/${id}.test.js`], ...more });
+export const task = (id, more = {}) => ({
+  id,
+  title: `Make ${id}`,
+  brief: `Write ${id}.`,
+  owns: [`src/${id}.js`, `test/${id}.test.js`],
+  ...more,
+});
 
 /** The same with a stub and a contract, for others to consume. */
 export const producer = (id, more = {}) =>
@@ -31,7 +37,9 @@ export const producer = (id, more = {}) =>
 export const builds = (id, { body = "1", expected = 1, uses, write, ...more } = {}) => ({
   write: {
     [`src/${id}.js`]: `${uses ? `import { ${uses} } from "./${uses}.js";\n` : ""}export function ${id}() {\n  return ${body};\n}\n`,
-    [`test/${id}.test.js`]: nodeTest(`import { ${id} } from "../src/${id}.js";`, { [`${id} works`]: `assert.equal(${id}(), ${expected});` }),
+    [`test/${id}.test.js`]: nodeTest(`import { ${id} } from "../src/${id}.js";`, {
+      [`${id} works`]: `assert.equal(${id}(), ${expected});`,
+    }),
     ...write,
   },
   ...more,
@@ -42,8 +50,15 @@ export function chain(length, step = {}) {
   const ids = Array.from({ length }, (_, i) => `t${i + 1}`);
   return {
     tasks: ids.map((id, i) => producer(id, i ? { consumes: [ids[i - 1]] } : {})),
-    script: Object.fromEntries(ids.map((id, i) => [`builder:${id}`, builds(id, { ...(i && { uses: ids[i - 1], body: `${ids[i - 1]}() + 1` }), expected: i + 1, ...step })])),
+    script: Object.fromEntries(
+      ids.map((id, i) => [
+        `builder:${id}`,
+        builds(id, { ...(i && { uses: ids[i - 1], body: `${ids[i - 1]}() + 1` }), expected: i + 1, ...step }),
+      ]),
+    ),
   };
 }
 
-export const critical = (problem, more = {}) => ({ result: { findings: [{ severity: "critical", file: "src/a.js", line: 1, problem, ...more }] } });
+export const critical = (problem, more = {}) => ({
+  result: { findings: [{ severity: "critical", file: "src/a.js", line: 1, problem, ...more }] },
+});

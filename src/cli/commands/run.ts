@@ -77,8 +77,7 @@ function prepare(location: Location, id: string, options: Options, decision?: De
     const settings = withFlags(before, options);
     await preflight(settings, location.root);
     if (JSON.stringify(settings) !== JSON.stringify(before)) journal.record({ type: "settings", settings });
-    const reply = decision ?? (settings.yes ? { kind: "approve" } : undefined);
-    if (stop && reply) journal.record({ type: "step", key: stop.key, value: reply });
+    if (stop && decision) journal.record({ type: "step", key: stop.key, value: decision });
   });
 }
 
