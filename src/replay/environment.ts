@@ -1,7 +1,10 @@
+import { delimiter, dirname } from "node:path";
+
 /** The whole environment of a Claude Code that talks to the scripted server, so that it can't reach a paid model. */
 export function scriptedEnvironment(url: string, home: string): Record<string, string> {
   return {
-    PATH: process.env.PATH ?? "",
+    // A version manager's `node` may not work from another home.
+    PATH: [dirname(process.execPath), process.env.PATH].filter(Boolean).join(delimiter),
     HOME: home,
     ANTHROPIC_API_KEY: "scripted-dummy-key",
     ANTHROPIC_BASE_URL: url,

@@ -34,6 +34,8 @@ export async function providerOptions(): Promise<Options & { env: NodeJS.Process
     strictMcpConfig: true,
     persistSession: false,
     settings,
+    // As arguments, every process could read them.
+    settingsDelivery: "initialize",
     env: { ...userEnvironment(), ...env },
   };
 }
@@ -58,7 +60,7 @@ export async function claudeLogin(): Promise<Login> {
     });
     if (apiProvider !== "firstParty") return { description: `Claude Code, through ${apiProvider}` };
     if (apiKeySource && apiKeySource !== "none")
-      return { description: `Claude Code, billed to the API key from ${apiKeySource}` };
+      return { description: `Claude Code, with the API key from ${apiKeySource}` };
     if (subscriptionType || /OAUTH|claude\.ai/.test(tokenSource))
       return { description: "Claude Code, on your subscription", subscription: true };
     if (tokenSource !== "none") return { description: `Claude Code, with the token from ${tokenSource}` };
