@@ -9,7 +9,7 @@ const LAYERS = [
   ["lifecycle", "replay"],
   ["flows"],
   ["build"],
-  ["gates", "agents"],
+  ["gates", "agents", "specs"],
   ["workspace", "journal", "plan"],
   ["domain"],
 ];

@@ -51,7 +51,10 @@ async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run>
       journal.record({ type: "stop", stop });
       const message = deferred<Decision>();
       const answered = new AbortController();
-      mailbox.on("decide", (decision: Decision) => !answered.signal.aborted && (message.resolve(decision), true));
+      mailbox.on("decide", (decision: Decision) => {
+        message.resolve(decision);
+        return !answered.signal.aborted;
+      });
       const reply = Promise.race([message.promise, front.ask?.(stop, run, answered.signal)]);
       const decision = await abortable(reply, owned.signal).finally(() => answered.abort());
       if (!decision)
@@ -111,7 +114,7 @@ async function notify({ settings, run, status, reason = "" }: RunState, cwd: str
 /** Owns a run, and takes it as far as it will go: to a verdict, a pause or an interruption. */
 export async function conduct(location: Location, id: string, front: Front): Promise<RunState> {
   const state = await withJournal(location, id, async (journal, mailbox) => {
-    mailbox.on("stop", () => (front.stop.abort(new Halt("interrupted", "It was stopped.")), true));
+    mailbox.on("stop", () => front.stop.abort(new Halt("interrupted", "It was stopped.")));
     journal.record({ type: "status", status: "running" });
     front.watch(journal);
     const ending = await withSite(location, journal, front.stop, (owned) => runFlow(owned, mailbox, front)).catch(

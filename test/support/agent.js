@@ -12,7 +12,7 @@ const name = role === "reviewer" && task ? "task-reviewer" : role;
 const key = [`${name}:${task}`, name].find((one) => one in script);
 const earlier = readFileSync(log, "utf8")
   .split("\n")
-  .filter((line) => line.startsWith(JSON.stringify({ role, task }).slice(0, -1) + ',"model"'));
+  .filter((line) => line.startsWith(`${JSON.stringify({ role, task }).slice(0, -1)},"model"`));
 const steps = [script[key] ?? {}].flat();
 const step = steps[Math.min(earlier.length, steps.length - 1)];
 const call = {
