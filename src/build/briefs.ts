@@ -1,5 +1,5 @@
 import type { Commit, Tier } from "../domain/job.ts";
-import { isGlob } from "../domain/paths.ts";
+import { isGlob, isTestSide } from "../domain/paths.ts";
 import type { Contract, Plan, Task } from "../domain/plan.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import { bullets, fenced, paragraphs, section } from "../domain/wording.ts";
@@ -30,6 +30,12 @@ export const describeContract = ({ name, signature, examples }: Contract): strin
     signature?.includes(name) ? signature : [name, signature].filter(Boolean).join(": "),
     ...examples.map((example) => `example: ${example}`),
   ].join("\n");
+
+/** A contract with the file that holds it, for code that will call it. */
+export function describeProduct({ stubs, owns }: Task, contract: Contract): string {
+  const homes = Object.entries(stubs).flatMap(([path, text]) => (text.includes(contract.name) ? path : []));
+  return `${describeContract(contract)}\nin ${(homes.length ? homes : owns.filter((path) => !isTestSide(path))).join(", ")}`;
+}
 
 /** What all builders of a plan share. The small model gets less, and a very large plan's outline would cost more than it tells. */
 export function sharedWithBuilders(state: RunState, plan: Plan): (tier: Tier) => string {
@@ -65,10 +71,10 @@ async function ownedFiles(run: Run, task: Task, commit: Commit): Promise<string>
 
 /** Everything that a builder needs to write code in its first turn. */
 export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, commit: Commit): Promise<string> {
-  const consumed = plan.tasks.flatMap(({ id, produces, stubs }) =>
-    produces
+  const consumed = plan.tasks.flatMap((producer) =>
+    producer.produces
       .filter(({ name }) => task.consumes.includes(name))
-      .map((contract) => `${describeContract(contract)}\nfrom task ${[id, ...Object.keys(stubs)].join(", in ")}`),
+      .map((contract) => describeProduct(producer, contract)),
   );
   const { test } = await run.checker.commands(commit);
   const check = task.check ?? test;

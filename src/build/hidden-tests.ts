@@ -5,7 +5,7 @@ import type { HiddenTests, Verdict } from "../domain/verdict.ts";
 import { bullets, fenced, paragraphs, section } from "../domain/wording.ts";
 import { digest } from "../workspace/location.ts";
 import { isManifest } from "../workspace/project.ts";
-import { describeContract, requestSection, rulingsSection } from "./briefs.ts";
+import { describeProduct, requestSection, rulingsSection } from "./briefs.ts";
 import { Conversation } from "./conversation.ts";
 import type { Run } from "./run.ts";
 
@@ -22,10 +22,7 @@ export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTest
   const { state } = run;
   if (!state.request || plan.size === "small") return undefined;
   const brief = async (): Promise<string> => {
-    const contracts = plan.tasks.flatMap(({ produces, stubs, owns }) => {
-      const files = Object.keys(stubs).length ? Object.keys(stubs) : owns;
-      return produces.map((contract) => `${describeContract(contract)}\nin ${files.join(", ")}`);
-    });
+    const contracts = plan.tasks.flatMap((task) => task.produces.map((contract) => describeProduct(task, contract)));
     const { test } = await run.checker.commands(state.snapshot);
     const manifests = Object.entries(plan.scaffold).filter(([path]) => isManifest(path));
     return paragraphs(

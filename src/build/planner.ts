@@ -68,7 +68,14 @@ async function answer(run: Run, questions: Question[]): Promise<{ rulings: Plan[
 /** Has a planner write a plan. Resolves as soon as the outline passes lint. */
 export async function draftPlan(run: Run, revision?: Revision): Promise<Draft> {
   const { state } = run;
-  const planner = new Conversation(run, { name: `plan/${revision?.round ?? 0}`, role: "planner", keep: "nothing" });
+  // Only Claude Code can hand in several results from one response.
+  const addition = (): string | undefined => (state.settings.agent === "claude" ? "planner-streaming" : undefined);
+  const planner = new Conversation(run, {
+    name: `plan/${revision?.round ?? 0}`,
+    role: "planner",
+    keep: "nothing",
+    addition,
+  });
   let rulings: Plan["rulings"] = [];
   let last: Plan | undefined;
   let setbacks = 0;
