@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Decision } from "../domain/event.ts";
 import type { Plan } from "../domain/plan.ts";
+import { fenced, paragraphs, section } from "../domain/wording.ts";
+import { keptTasks } from "../plan/amendment.ts";
 import { estimateOf } from "../plan/estimate.ts";
 import { approvalPage } from "../plan/page.ts";
 import { scheduleOf } from "../plan/schedule.ts";
-import { type Draft, draftOf, draftPlan } from "./planner.ts";
+import { type Draft, draftOf } from "./draft.ts";
+import { draftPlan, planText } from "./planner.ts";
 import type { Run } from "./run.ts";
 
 function publish({ journal, state }: Run, plan: Plan): void {
@@ -15,8 +18,10 @@ function publish({ journal, state }: Run, plan: Plan): void {
   if (!isKnown) journal.record({ type: "planned", plan, critical: scheduleOf(plan.tasks).critical });
 }
 
-async function pageFor(run: Run, plan: Plan): Promise<string> {
-  const { settings, snapshot } = run.state;
+async function pageFor(run: Run, whole: Plan): Promise<string> {
+  const { settings, snapshot, parent } = run.state;
+  const kept = keptTasks(parent, whole);
+  const plan = { ...whole, tasks: whole.tasks.filter(({ id }) => !kept.has(id)) };
   const schedule = scheduleOf(plan.tasks);
   // The scaffold may bring scripts of its own, and those will run too.
   const scaffolded = await run.repository.edit(snapshot, Object.entries(plan.scaffold), "Scaffold");
@@ -29,12 +34,20 @@ async function pageFor(run: Run, plan: Plan): Promise<string> {
   };
   const { budget, sandbox } = settings;
   return approvalPage(plan, schedule, estimateOf(plan, schedule, run.slots.most), {
-    rulings: plan.rulings,
+    kept: [...kept],
     commands,
     budget,
     sandbox,
     grants: settings.asked ?? settings.grants,
   });
+}
+
+async function revise(run: Run, round: number, plan: Plan, comment: string): Promise<Plan> {
+  const context = section(
+    "The user sent this plan back",
+    paragraphs(planText(plan), "Their comment:", fenced(comment)),
+  );
+  return (await draftPlan(run, { name: `revision-${round}`, context })).whole;
 }
 
 /** The one stop of a run: shows the plan until the user approves it. Under `--yes` it goes straight on. */
@@ -54,10 +67,7 @@ export async function approve(run: Run, first: Draft): Promise<Draft> {
       if (state.settings.yes) return { kind: "approve" };
       return run.consult({ key, page: await pageFor(run, shown) });
     });
-    plan =
-      decision.kind === "comment"
-        ? await (await draftPlan(run, { round, plan, comment: decision.comment })).whole
-        : (decision.plan ?? plan);
+    plan = decision.kind === "comment" ? await revise(run, round, plan, decision.comment) : (decision.plan ?? plan);
     if (decision.kind === "approve") break;
   }
   publish(run, plan);

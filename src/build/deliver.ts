@@ -1,7 +1,7 @@
 import { later } from "../domain/deferred.ts";
+import type { Draft } from "./draft.ts";
 import { writeHiddenTests } from "./hidden-tests.ts";
 import { startMutating } from "./mutating.ts";
-import type { Draft } from "./planner.ts";
 import { prove } from "./prove.ts";
 import type { Run } from "./run.ts";
 import { reviewTasks } from "./task-reviews.ts";

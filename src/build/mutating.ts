@@ -27,7 +27,13 @@ export function startMutating({ run, plan, candidates }: Build, built: Promise<u
 
   async function mutate(planned: Task): Promise<void> {
     const checkpoint = run.state.checkpoints.get(planned.id);
-    if (!checkpoint || until.aborted || run.state.tasks.get(planned.id)?.verdicts.has("mutation")) return;
+    if (
+      !checkpoint ||
+      checkpoint.inherited ||
+      until.aborted ||
+      run.state.tasks.get(planned.id)?.verdicts.has("mutation")
+    )
+      return;
     const task = { ...planned, check: planned.check && checkpoint.check };
     const subject = await subjectOf(run.checker, checkpoint.basis, checkpoint.commit, NO_PROMISES);
     const check = checkpoint.check ? await checkOf(subject, task) : undefined;

@@ -28,7 +28,7 @@ export interface Alongside {
 function promisesOf({ state }: Run, plan: Plan, built: Commit): Promises {
   const checkpoints = plan.tasks.flatMap(({ id }) => state.checkpoints.get(id) ?? []);
   return {
-    retests: plan.tasks.flatMap(({ retests }) => retests),
+    retests: [...(state.parent?.retests ?? []), ...plan.tasks.flatMap(({ retests }) => retests)],
     contracts: plan.tasks.flatMap(({ produces }) => produces),
     stubs: Object.fromEntries(plan.tasks.flatMap(({ stubs }) => Object.entries(stubs))),
     checkpoints,

@@ -32,6 +32,9 @@ export interface Run extends Owned {
   consult(stop: Stop): Promise<Decision>;
 }
 
+/** The tree that a run builds on. Its change is still measured from the snapshot. */
+export const originOf = ({ parent, snapshot }: RunState): Commit => parent?.commit ?? snapshot;
+
 /** Makes a commit reachable from `refs/slipway/<run>/<name>`. */
 export function keep(
   { repository, state }: Pick<Owned, "repository" | "state">,

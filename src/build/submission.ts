@@ -118,13 +118,14 @@ async function checkpoint(
   const files = subject.files.map(({ path }) => path);
   const [owns, allowed] = [matcher(task.owns), matcher(task.retests)];
   const asked = matcher(result.retests);
+  const earlier = run.state.parent?.checkpoints.find((one) => one.task === task.id);
   const record = {
     task: task.id,
     commit,
     basis: base,
     summary: result.executive_summary,
     risks: result.risks,
-    files,
+    files: [...new Set([...(earlier?.files ?? []), ...files])],
     unplanned: files.filter((path) => !owns(path) && !isLockfile(path)),
     check: own?.run.evidence.command,
     passed:

@@ -107,7 +107,9 @@ export function reviewTasks(build: Build, mutating: Mutating): Promise<TaskRevie
       await Promise.all(group.map(({ id }) => candidates.checkpoint(id)));
       await mutating.seen(group);
       const risky = await run.journal.step(`risky/${group[0]?.id}`, async () =>
-        group.filter((task) => risksOf(build, task).length).map(({ id }) => id),
+        group
+          .filter((task) => !run.state.checkpoints.get(task.id)?.inherited && risksOf(build, task).length)
+          .map(({ id }) => id),
       );
       return risky.length
         ? review(

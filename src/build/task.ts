@@ -5,7 +5,7 @@ import type { Claim } from "../domain/result.ts";
 import { clip } from "../domain/wording.ts";
 import { waitsFor } from "../plan/graph.ts";
 import { taskBrief } from "./briefs.ts";
-import { combineAll } from "./combine.ts";
+import { combine, combineAll } from "./combine.ts";
 import { Conversation, type Submission } from "./conversation.ts";
 import { judgeSubmission, type Refusal, trespass } from "./submission.ts";
 import type { Build } from "./tasks.ts";
@@ -48,6 +48,9 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
   const waited = await Promise.all(waitsFor(schedule.graph, task.id).map((id) => candidates.checkpoint(id)));
   const text = await build.briefOf(task);
   const first = await combineAll(run, build.skeleton, waited);
+  const earlier = run.state.parent?.unfinished[task.id];
+  const carried = earlier ? await combine(run, first, earlier) : undefined;
+  const begun = carried && !carried.conflicts.length ? carried.commit : first;
   const builder = new Conversation(run, {
     name: `build/${task.id}`,
     role: "builder",
@@ -64,7 +67,7 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
   let refusal: Refusal | undefined;
   try {
     for (const [attempt, tier] of ATTEMPTS[schedule.tiers.get(task.id) ?? "middle"].entries()) {
-      const { start, files, feedback } = refusal ?? { start: first, files: first };
+      const { start, files, feedback } = refusal ?? { start: first, files: begun };
       const submission = await builder.ask({
         tier,
         start,
@@ -73,7 +76,6 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
         brief: () => taskBrief(run, plan, task, text, files),
       });
       const { result } = submission;
-      build.latestWork.set(task.id, submission.commit);
       claims = withClaims(claims, result.claims);
       refusal = await run.journal.step(`verdict/${task.id}/${attempt + 1}`, async () => {
         for (const ruling of result.rulings) run.journal.record({ type: "ruling", by: task.id, ruling });

@@ -3,15 +3,17 @@ import { Failure } from "../domain/errors.ts";
 import type { Commit, Tier } from "../domain/job.ts";
 import type { Plan, Task } from "../domain/plan.ts";
 import { bullets } from "../domain/wording.ts";
+import { unfinishedWork } from "../journal/state.ts";
+import { keptTasks } from "../plan/amendment.ts";
 import { predecessors } from "../plan/graph.ts";
 import { ownersIn } from "../plan/ownership.ts";
 import { type Schedule, scheduleOf } from "../plan/schedule.ts";
-import { SetupError } from "../workspace/installs.ts";
 import { sharedWithBuilders } from "./briefs.ts";
 import { Blocked, Candidates } from "./candidates.ts";
 import { combine } from "./combine.ts";
-import type { Draft } from "./planner.ts";
+import type { Draft } from "./draft.ts";
 import { keep, type Run } from "./run.ts";
+import { makeSkeleton } from "./skeleton.ts";
 import { buildTask } from "./task.ts";
 
 /** What the tasks of one plan share while they are built. */
@@ -25,37 +27,25 @@ export interface Build extends Pick<Draft, "plan" | "briefOf"> {
   /** Whether a task, or one that it waits for, can't get a candidate until an agent does more. */
   needsAgent(task: string): boolean;
   joining: PQueue;
-  latestWork: Map<string, Commit>;
 }
 
-/** The tree that all tasks start from: the scaffold, the stubs, and what the `prepare` commands make of them. */
-function makeSkeleton(run: Run, plan: Plan): Promise<Commit> {
-  return run.journal.step("skeleton", async () => {
-    const files = [plan.scaffold, ...plan.tasks.map(({ stubs }) => stubs)].flatMap(Object.entries<string>);
-    let skeleton = await run.repository.edit(run.state.snapshot, files, "Skeleton");
-    try {
-      if (plan.prepare.length) {
-        const written = skeleton;
-        skeleton = await run.pool.with(written, async (workspace) => {
-          // A scaffold's lockfile may be what `prepare` is there to make.
-          await run.pool.install(workspace, written).catch(() => {});
-          for (const command of plan.prepare) await run.pool.installs.setUp(workspace, command);
-          return workspace.capture(written, "Prepared");
-        });
-      }
-      if (skeleton !== run.state.snapshot) await run.pool.installs.of(skeleton);
-    } catch (error) {
-      throw error instanceof SetupError
-        ? new Failure(`The plan's set-up failed before any builder started. ${error.message}`)
-        : error;
-    }
-    await keep(run, "result", skeleton);
-    return skeleton;
-  });
+/** In an amendment, takes over the checkpoints of the tasks that it leaves alone. Their work is in the skeleton. */
+function inherit({ journal, state }: Run, plan: Plan, skeleton: Commit): void {
+  const kept = keptTasks(state.parent, plan);
+  for (const checkpoint of state.parent?.checkpoints ?? []) {
+    if (!kept.has(checkpoint.task) || state.checkpoints.has(checkpoint.task)) continue;
+    journal.record({
+      type: "verdicts",
+      verdicts: state.parent?.verdicts.filter(({ task }) => task === checkpoint.task) ?? [],
+    });
+    journal.record({ type: "checkpoint", checkpoint: { ...checkpoint, inherited: true }, combined: skeleton });
+  }
 }
 
 export async function prepareBuild(run: Run, { plan, briefOf }: Draft): Promise<Build> {
   const schedule = scheduleOf(plan.tasks);
+  const skeleton = await makeSkeleton(run, plan);
+  inherit(run, plan, skeleton);
   const needsAgent = (task: string): boolean => {
     const upstream = new Set([task]);
     for (const id of upstream) {
@@ -70,20 +60,19 @@ export async function prepareBuild(run: Run, { plan, briefOf }: Draft): Promise<
     plan,
     briefOf,
     schedule,
-    skeleton: await makeSkeleton(run, plan),
+    skeleton,
     candidates: new Candidates(),
     owners: ownersIn(plan.tasks),
     shared: sharedWithBuilders(run.state, plan),
     needsAgent,
     joining: new PQueue({ concurrency: 1 }),
-    latestWork: new Map(),
   };
 }
 
 async function settle(build: Build, task: Task): Promise<void> {
   const { run, candidates } = build;
   const done = run.state.checkpoints.get(task.id);
-  if (done) return candidates.offer(task.id, done.commit)(true);
+  if (done) return candidates.offer(task.id, done.inherited ? build.skeleton : done.commit)(true);
   try {
     await buildTask(build, task);
   } catch (error) {
@@ -111,11 +100,8 @@ export async function buildTasks(build: Build): Promise<Commit> {
   if (!unfinished.length) return combined;
 
   // The result of a failed run holds all the work that fits together, for `diff`, `open` and `accept --unverified`.
-  for (const { id } of unfinished) {
-    const saved = [...run.state.saved].findLast(
-      ([key]) => key.startsWith(`build/${id}/`) && !run.state.steps.has(key),
-    )?.[1];
-    const merged = await combine(run, combined, saved?.work.commit ?? build.latestWork.get(id) ?? combined);
+  for (const work of Object.values(unfinishedWork(run.state))) {
+    const merged = await combine(run, combined, work);
     if (!merged.conflicts.length) combined = merged.commit;
   }
   await keep(run, "result", combined);

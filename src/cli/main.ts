@@ -86,6 +86,9 @@ runOptions(
   .option("--plan <file>", "approve this edited plan instead")
   .option("--answer <text>", "the answer to the next question, once for each", repeated(String));
 runOptions(command("resume [run]", "go on with a paused or interrupted run", running, "resume"));
+runOptions(
+  command("amend <words...>", "change the request of a run, and build only what that touches", running, "amend"),
+).option("--run <id>", "the run to amend; its id may also stand before the words");
 command("stop [run]", "interrupt a run, with its work kept", running, "stop");
 command("status [run]", "show where a run stands", reading, "status")
   .option("-f, --follow", "watch it until it pauses or ends")

@@ -10,6 +10,20 @@ export type Status = "running" | "paused" | "interrupted" | "verified" | "failed
 
 export type TaskStatus = "pending" | "building" | "waiting" | "checking" | "refused" | "done" | "failed" | "blocked";
 
+/** What an amendment takes over from the run that it amends. */
+export interface Parent {
+  run: string;
+  words: string;
+  plan?: Plan;
+  /** Its latest tree, if it had begun to build. */
+  commit?: Commit;
+  checkpoints: Checkpoint[];
+  verdicts: Verdict[];
+  retests: string[];
+  /** The latest files of its unfinished tasks. */
+  unfinished: Record<string, Commit>;
+}
+
 export interface Started {
   version: number;
   run: string;
@@ -17,6 +31,7 @@ export interface Started {
   request?: string;
   /** The plan that the user gave, if any. */
   given?: Plan;
+  parent?: Parent;
   attachments: string[];
   settings: Settings;
   /** The checkout that the run was started in. */

@@ -52,6 +52,8 @@ export interface Checkpoint {
   /** Whether a builder with no plan asks to be excused from red-green. */
   excused?: boolean;
   risks: string[];
+  /** Whether it comes from the run that this one amends. */
+  inherited?: boolean;
 }
 
 export interface HiddenTests {

@@ -1,7 +1,8 @@
 import { approve } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
+import { draftOf } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
-import { draftOf, draftPlan } from "../build/planner.ts";
+import { draftPlan } from "../build/planner.ts";
 import type { Run } from "../build/run.ts";
 
 /** Plan, approve once, build in parallel, prove. */

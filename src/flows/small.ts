@@ -1,7 +1,7 @@
 import { approve } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
+import { draftOf } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
-import { draftOf } from "../build/planner.ts";
 import type { Run } from "../build/run.ts";
 import { planSchema } from "../domain/plan.ts";
 import { headline } from "../domain/wording.ts";

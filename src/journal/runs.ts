@@ -65,7 +65,8 @@ export class Runs {
       throw new BadInput(`There is no run "${id}" in this repository. \`slipway list\` shows the runs.`);
     }
     const all = this.all();
-    const open = purpose === "change" ? all.filter(isOpen) : [];
+    const amended = new Set(all.map(({ status, parent }) => status !== "discarded" && parent?.run));
+    const open = purpose === "change" ? all.filter((state) => isOpen(state) && !amended.has(state.run)) : [];
     if (open.length > 1) {
       throw new BadInput(
         `${open.length} runs are open, so give the id of one:\n${open.map((s) => `  ${s.run} (${s.status})`).join("\n")}`,

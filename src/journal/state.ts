@@ -189,6 +189,16 @@ export function apply(state: RunState, entry: Entry): void {
 /** Whether the run still holds work that the user has neither taken nor dropped. */
 export const isOpen = (state: RunState): boolean => state.status !== "accepted" && state.status !== "discarded";
 
+/** The latest files of each task that was begun and not finished. */
+export function unfinishedWork(state: RunState): Record<string, Commit> {
+  const latest = new Map(Object.entries(state.parent?.unfinished ?? {}));
+  for (const { role, task = "", key } of state.jobs.values()) {
+    const work = (state.steps.get(key) as Work | undefined) ?? state.saved.get(key)?.work;
+    if (role === "builder" && work) latest.set(task, work.commit);
+  }
+  return Object.fromEntries([...latest].filter(([task]) => !state.checkpoints.has(task)));
+}
+
 /** Every choice made for the user, with who made it. */
 export const rulingsOf = (state: RunState): (Ruling & { by: string })[] => [
   ...(state.plan?.rulings ?? []).map((ruling) => ({ ...ruling, by: "plan" })),

@@ -10,7 +10,7 @@ import { Failure, Halt, messageOf } from "../domain/errors.ts";
 import type { Decision, Status, Stop } from "../domain/event.ts";
 import { DEFAULT_JOBS } from "../domain/settings.ts";
 import { bullets } from "../domain/wording.ts";
-import { FLOWS } from "../flows/index.ts";
+import { follow } from "../flows/index.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Mailbox } from "../journal/mailbox.ts";
 import { type RunState, refOf } from "../journal/state.ts";
@@ -36,7 +36,7 @@ async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run>
   const driver = await driverFor(state.settings);
   const [login, layout] = await Promise.all([
     driver.login(state.settings, repository.location.root),
-    layoutOf(repository, state.snapshot),
+    layoutOf(repository, state.snapshot, state.parent),
   ]);
   if (state.settings.agent === "claude") journal.note(`The agent is ${login.description}.`);
   const run: Run = {
@@ -85,7 +85,7 @@ async function runFlow(owned: Owned, mailbox: Mailbox, front: Front): Promise<{ 
   let run: Run | undefined;
   try {
     run = await equip(owned, mailbox, front);
-    await abortable((FLOWS[state.flow] as (typeof FLOWS)[string])(run), signal);
+    await abortable(follow(run), signal);
     return { status: "verified" };
   } catch (error) {
     return endingOf(signal.aborted ? signal.reason : error);

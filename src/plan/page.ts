@@ -1,4 +1,4 @@
-import type { Plan, Ruling } from "../domain/plan.ts";
+import type { Plan } from "../domain/plan.ts";
 import { describeRuling } from "../domain/rulings.ts";
 import type { Grants } from "../domain/settings.ts";
 import { bullets, count, dollars, duration, paragraphs, some } from "../domain/wording.ts";
@@ -50,7 +50,8 @@ export function describeGrants({ allow, mcp, notify }: Grants): string[] {
 }
 
 export interface Terms {
-  rulings: readonly Ruling[];
+  /** Finished tasks that an amendment leaves alone. */
+  kept: readonly string[];
   /** The project's commands, by purpose. */
   commands: Record<string, string | undefined>;
   budget: number;
@@ -67,6 +68,7 @@ export function approvalPage(plan: Plan, schedule: Schedule, estimate: Estimate,
   ];
   return paragraphs(
     describePlan(plan, schedule, estimate),
+    terms.kept.length > 0 && `Kept as they are, and checked again at the end: ${some(terms.kept, 50)}`,
     `The run pauses if it spends ${dollars(terms.budget)}.`,
     titled(
       "Requirements",
@@ -74,7 +76,7 @@ export function approvalPage(plan: Plan, schedule: Schedule, estimate: Estimate,
     ),
     titled("Constraints", plan.constraints),
     titled("Files written before the tasks start", Object.keys(plan.scaffold)),
-    titled("Rulings made for you", terms.rulings.map(describeRuling)),
+    titled("Rulings made for you", plan.rulings.map(describeRuling)),
     titled(`Commands that will run, ${terms.sandbox ? "in the sandbox" : "with NO sandbox"}`, commands),
     titled("Approving also lets the run", describeGrants(terms.grants)),
   );

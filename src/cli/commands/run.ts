@@ -6,6 +6,7 @@ import { liveOwner } from "../../journal/lock.ts";
 import { send } from "../../journal/mailbox.ts";
 import { Runs } from "../../journal/runs.ts";
 import type { RunState } from "../../journal/state.ts";
+import { checkAmendment, startAmendment } from "../../lifecycle/amend.ts";
 import { conduct } from "../../lifecycle/conduct.ts";
 import { readPlan } from "../../lifecycle/documents.ts";
 import { layoutOf } from "../../lifecycle/layout.ts";
@@ -110,7 +111,7 @@ export async function approve(
   if (comment !== undefined && (options.plan || !comment.trim()))
     throw new BadInput("--comment needs words for the planner, and can't go with --plan.");
   const plan = options.plan
-    ? readPlan(options.plan, await layoutOf(new Repository(location), state.snapshot))
+    ? readPlan(options.plan, await layoutOf(new Repository(location), state.snapshot, state.parent))
     : undefined;
   const decision: Decision = comment === undefined ? { kind: "approve", plan, answers } : { kind: "comment", comment };
   const owner = liveOwner(runs.folder(state.run));
@@ -120,12 +121,27 @@ export async function approve(
   return goOn(location, state.run, options);
 }
 
+export async function amend(words: string[], options: Options & { run?: string }): Promise<Answer> {
+  const location = await mustLocate(process.cwd());
+  const runs = new Runs(location.store);
+  const named = options.run === undefined && words.length > 1 && runs.all().some(({ run: id }) => id === words[0]);
+  const { run: id } = runs.find(named ? words[0] : options.run, "change");
+  const { request = "" } = await readRequest(words.slice(named ? 1 : 0));
+  await checkAmendment(location, runs.read(id), request, options);
+  await settle(location, id);
+  return goOn(location, await startAmendment(location, runs.read(id), request, options), options);
+}
+
+/** Stops a run. An owner that was killed leaves orphans and unsaved files, which taking the run over deals with. */
+async function settle(location: Location, id: string): Promise<void> {
+  await stopOwner(location, id);
+  await withJournal(location, id, (journal) => withSite(location, journal, new AbortController(), async () => {}));
+}
+
 export async function stop(id: string | undefined, options: Common): Promise<Answer> {
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
   const { run: found } = runs.find(id, "change");
-  await stopOwner(location, found);
-  // An owner that was killed leaves orphans and unsaved files, which taking the run over deals with.
-  await withJournal(location, found, (journal) => withSite(location, journal, new AbortController(), async () => {}));
+  await settle(location, found);
   return runAnswer(location, runs.read(found), options.json);
 }

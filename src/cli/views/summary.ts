@@ -40,6 +40,7 @@ export function runJson(state: RunState): Record<string, unknown> {
     ref: refOf(run),
     reason,
     flow,
+    amends: state.parent?.run,
     goal: state.plan?.goal,
     seconds: runSeconds(state),
     usd: state.usd ?? null,
