@@ -39,7 +39,7 @@ export const RESULTS = {
     plan: outlineSchema.optional(),
     briefs: list(z.object({ id: text, brief: text })),
   }),
-  builder: writer.extend({ proof: proofSchema.optional() }),
+  builder: writer.extend({ proof: proofSchema.optional().describe("Only where there is no plan") }),
   fixer: writer,
   reviewer: envelope.extend({
     findings: list(findingSchema.extend({ mended: z.boolean().optional() })),
