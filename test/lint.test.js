@@ -113,6 +113,9 @@ describe.concurrent("lint", () => {
     const windows = `\uFEFF${clean.replaceAll("\n", "\r\n")}`;
     const variants = [
       windows,
+      `\`\`\`yaml\n${clean}\`\`\`\n`,
+      clean.replace(/^ +|(?<=: ?) /gm, (spaces) => "\u00A0".repeat(spaces.length)).replace("():\u00A0", "(): "),
+      clean.replace("title: Café", 'title: Café\n    lines: "100"'),
       Buffer.from(windows, "utf16le"),
       clean.replaceAll("src/", ".\\src\\"),
       `---\n${clean.replace("tasks:", "constraints:\ntasks:")}`.trimEnd(),

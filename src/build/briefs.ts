@@ -44,6 +44,10 @@ export function sharedWithBuilders(state: RunState, plan: Plan): (tier: Tier) =>
   const full = paragraphs(
     requestSection(state),
     short,
+    section(
+      "Files that the plan wrote for everyone",
+      smallFiles(Object.entries(state.parent ? {} : plan.scaffold), LARGEST_FILE),
+    ),
     section("The plan's tasks", plan.tasks.length > 1 && outline.length < LARGEST_OUTLINE && outline),
   );
   return (tier) => (tier === "small" ? short : full);
@@ -55,18 +59,18 @@ const PROOFS = {
   none: "This task needs no new test.",
 };
 
-async function ownedFiles(run: Run, task: Task, commit: Commit): Promise<string> {
-  let room = LARGEST_FILES;
-  const texts = await run.repository.read(
-    commit,
-    task.owns.filter((path) => !isGlob(path) && path !== ".").slice(0, 40),
-  );
+function smallFiles(texts: Iterable<[string, string]>, room: number): string {
   const shown = [...texts].filter(([, text]) => {
     if (text.length > Math.min(room, LARGEST_FILE)) return false;
     room -= text.length;
     return true;
   });
   return paragraphs(...shown.map(([path, text]) => `${path}:\n${fenced(text)}`));
+}
+
+async function ownedFiles(run: Run, task: Task, commit: Commit): Promise<string> {
+  const named = task.owns.filter((path) => !isGlob(path) && path !== ".").slice(0, 40);
+  return smallFiles(await run.repository.read(commit, named), LARGEST_FILES);
 }
 
 /** Everything that a builder needs to write code in its first turn. */

@@ -98,7 +98,11 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
         : undefined;
     // The next tasks needn't wait for this agent to wind down; the run does, before it ends.
     void builder
-      .close(run.state.checkpoints.has(task.id) ? "Accepted: every gate passed. You are done." : last)
+      .close(
+        run.state.checkpoints.has(task.id)
+          ? "Accepted: every gate passed, on the real code of all that your task consumes. You are done."
+          : last,
+      )
       .catch(run.halt);
   }
 }

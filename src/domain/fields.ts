@@ -6,6 +6,10 @@ export const text = z.preprocess(
   z.string().regex(/\S/, "is empty"),
 );
 
+/** A number, also where its author put it in quotes. */
+export const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
+  z.preprocess((value) => (typeof value === "string" && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value), schema);
+
 export const list = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).default([]);
 
 /** A path from the repository's root, however its author spelt the separators. */

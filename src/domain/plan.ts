@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { cleanPath, list, path, text } from "./fields.ts";
+import { cleanPath, list, numeric, path, text } from "./fields.ts";
 
 const files = z
   .record(z.string(), z.string())
@@ -22,7 +22,7 @@ const taskSchema = z.strictObject({
   brief: text,
   owns: z.array(path).min(1, "names no path"),
   kind: z.enum(["standard", "mechanical"]).default("standard"),
-  lines: z.number().nonnegative().optional(),
+  lines: numeric(z.number().nonnegative()).optional(),
   risk: list(z.enum(["security", "data", "concurrency"])),
   produces: list(contractSchema),
   stubs: files,

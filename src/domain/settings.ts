@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { list, text } from "./fields.ts";
+import { list, numeric, text } from "./fields.ts";
 import { EFFORTS, ROLES, TIERS } from "./job.ts";
 
 export const DRIVERS = ["claude", "host"] as const;
@@ -11,8 +11,8 @@ const agentSchema = z.union([z.enum(DRIVERS), z.strictObject({ command: z.array(
     `${JSON.stringify(input)} is not an agent that slipway can drive: use ${DRIVERS.join(", ")} or { command: [program, argument] }`,
 });
 
-const positive = z.number().positive("must be above 0");
-const port = z.int().min(1).max(65535);
+const positive = numeric(z.number().positive("must be above 0"));
+const port = numeric(z.int().min(1).max(65535));
 
 /** What the sandbox lets through beyond its defaults. */
 const allowSchema = z.strictObject({
@@ -39,7 +39,7 @@ export const settingsFileSchema = z
     lint: text,
     typecheck: text,
     budget: positive,
-    jobs: z.int().positive("must be above 0"),
+    jobs: numeric(z.int().positive("must be above 0")),
     timeout: positive,
     job_timeout: positive,
     models: keyed(TIERS, text),

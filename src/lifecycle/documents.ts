@@ -9,6 +9,12 @@ import { readText } from "../workspace/text.ts";
 
 const MOST_SHOWN = 30;
 
+/** Undoes what copying from a chat or a web page adds: a code fence round it all, and no-break spaces in its layout. */
+const asTyped = (text: string): string =>
+  text
+    .replace(/^\s*```\w*(\n.*\n)```\s*$/s, "$1")
+    .replace(/^[ \u00A0-]*(\w+:\u00A0)?/gm, (layout) => layout.replaceAll("\u00A0", " "));
+
 /** Reads YAML that a user wrote. Every fault comes with its file, line, place and cure. */
 export function parseYaml<T>(
   text: string,
@@ -17,7 +23,7 @@ export function parseYaml<T>(
   check: (value: T) => Fault[] = () => [],
 ): T {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(asTyped(text), { lineCounter, prettyErrors: false, merge: true });
   const [error] = document.errors;
   if (error) {
     const hint = error.code === "BLOCK_AS_IMPLICIT_KEY" ? " Put quotes round text that holds a colon." : "";
