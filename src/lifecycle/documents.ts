@@ -13,7 +13,7 @@ const MOST_SHOWN = 30;
 const asTyped = (text: string): string =>
   text
     .replace(/^\s*```\w*(\n.*\n)```\s*$/s, "$1")
-    .replace(/^[ \u00A0-]*(\w+:\u00A0)?/gm, (layout) => layout.replaceAll("\u00A0", " "));
+    .replace(/^[ \u00A0-]*([\w./-]+:\u00A0)?/gm, (layout) => layout.replaceAll("\u00A0", " "));
 
 /** Reads YAML that a user wrote. Every fault comes with its file, line, place and cure. */
 export function parseYaml<T>(
