@@ -41,9 +41,11 @@ function outsideSockets(): string[] {
     existsSync(path) && statSync(path, { throwIfNoEntry: false })?.isSocket() === true;
   const all = new Set([...listening, "/run/docker.sock", "/run/podman/podman.sock", process.env.SSH_AUTH_SOCK ?? ""]);
   // Other sandboxes' proxies come and go, and answer only to their own token.
-  return [...all].filter(
+  const found = [...all].filter(
     (path) => !own.includes(path) && !/\/claude-(http|socks)-\w+\.sock$/.test(path) && isSocket(path),
   );
+  // Each Claude Code's socket goes with its job, and the sandbox can't start if a path to hide has just gone.
+  return [...new Set(found.map((path) => path.replace(/(\/cc-socks[^/]*)\/[^/]+$/, "$1")))];
 }
 
 /** Waits for the sandbox's proxy, and relays each allowed port through it: a command has a loopback of its own. */
