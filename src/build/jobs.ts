@@ -4,7 +4,7 @@ import type { AgentEvent, Session } from "../agents/agent.ts";
 import { modelFor, prompt, schemaFor } from "../agents/roles.ts";
 import { Halt } from "../domain/errors.ts";
 import type { Commit, Effort, Keep, Role, Tier, Work } from "../domain/job.ts";
-import { bullets, dollars, paragraphs, section } from "../domain/wording.ts";
+import { bullets, count, dollars, paragraphs, section } from "../domain/wording.ts";
 import type { JobState } from "../journal/state.ts";
 import { type Database, openDatabase } from "../workspace/database.ts";
 import { SetupError } from "../workspace/installs.ts";
@@ -65,7 +65,8 @@ function hear(run: Run, job: string, event: AgentEvent): void {
     if (halt) run.halt(halt);
   } else if (event.type === "throttled") {
     const size = run.slots.throttle();
-    if (size) run.journal.note(`The provider is limiting the rate, so at most ${size} agents now work at once.`);
+    if (size)
+      run.journal.note(`The provider is limiting the rate, so now at most ${count(size, "agent")} will work at once.`);
   }
 }
 
