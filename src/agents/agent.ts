@@ -57,7 +57,9 @@ export interface Login {
 }
 
 export interface DriverParts {
-  site: Site;
+  site: Pick<Site, "shell" | "secrets">;
+  /** The user's checkout. */
+  root: string;
   settings(): Settings;
   /** Takes messages that other slipway commands send to this run. */
   listen(kind: string, handler: (body: never, gone: AbortSignal) => unknown): void;

@@ -29,14 +29,14 @@ function reportSpend(job: Job, handed: Handed | undefined): void {
   if (typeof usd === "number" && usd >= 0) job.report({ type: "spend", usd, tokens: NO_TOKENS });
 }
 
-async function runOnce({ site, settings }: DriverParts, job: Job): Promise<Handed> {
+async function runOnce({ site, root, settings }: DriverParts, job: Job): Promise<Handed> {
   const { workspace } = job;
   const input = join(workspace.home, "prompt.md");
   writeFileSync(input, wholePrompt(job, "Then exit."));
   rmSync(workspace.resultFile, { force: true });
   let handedAt: number | undefined;
   const { exit, output, cut, seconds } = await site.shell.run({
-    script: quote(anchored(wordsOf(settings()), site.repository.location.root)),
+    script: quote(anchored(wordsOf(settings()), root)),
     workspace,
     party: "agent",
     env: { ...job.env, SLIPWAY_RESULT: workspace.resultFile, SLIPWAY_MODEL: job.model, SLIPWAY_EFFORT: job.effort },

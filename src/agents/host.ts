@@ -98,7 +98,7 @@ class HostSession implements Session {
   }
 }
 
-function create({ site, listen }: DriverParts): Agent {
+function create({ root, listen }: DriverParts): Agent {
   const sessions = new Map<string, HostSession>();
   let arrival = deferred();
   listen("next", async ({ seconds }: { seconds: number }, gone): Promise<NextReply> => {
@@ -117,7 +117,7 @@ function create({ site, listen }: DriverParts): Agent {
   );
   return {
     open(job) {
-      const session = new HostSession(job, site.repository.location.root, () => sessions.delete(job.id));
+      const session = new HostSession(job, root, () => sessions.delete(job.id));
       sessions.set(job.id, session);
       arrival.resolve();
       arrival = deferred();

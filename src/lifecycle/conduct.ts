@@ -41,7 +41,12 @@ async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run>
   if (state.settings.agent === "claude") journal.note(`The agent is ${login.description}.`);
   const run: Run = {
     ...owned,
-    agent: driver.create({ site: owned, settings: () => state.settings, listen: mailbox.on }),
+    agent: driver.create({
+      site: owned,
+      root: repository.location.root,
+      settings: () => state.settings,
+      listen: mailbox.on,
+    }),
     notional: login.subscription === true,
     slots: new Slots(state.settings.jobs ?? (login.subscription ? SUBSCRIPTION_JOBS : DEFAULT_JOBS)),
     knowledge: new Knowledge(repository, state.snapshot, layout.files),

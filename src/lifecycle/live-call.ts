@@ -1,7 +1,7 @@
-import { existsSync, mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Agent, Job } from "../agents/agent.ts";
 import { driverFor } from "../agents/drivers.ts";
 import { modelFor, prompt, schemaFor } from "../agents/roles.ts";
 import { Failure } from "../domain/errors.ts";
@@ -9,49 +9,50 @@ import type { Settings } from "../domain/settings.ts";
 import { git } from "../workspace/git.ts";
 import { mustLocate } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
-import { siteFor } from "./own.ts";
+import { openSite } from "../workspace/site.ts";
 
-/** Gives the agent one tiny job on the small model, in a scratch repository: run a command, then hand in. */
-export async function liveCall(settings: Settings, root: string): Promise<string> {
-  if (settings.agent === "host") return "a host makes its own calls";
-  const driver = await driverFor(settings);
-  await driver.login(settings, root);
-  const folder = mkdtempSync(join(tmpdir(), "slipway-doctor-"));
-  await git(["init", "--quiet"], { cwd: folder });
-  const repository = new Repository({ ...(await mustLocate(folder)), root });
-  const scratch = new Repository({ ...repository.location, root: folder });
-  const signal = AbortSignal.timeout(120_000);
-  const empty = await scratch.empty();
-  const site = await siteFor(scratch, "doctor", empty, {
-    settings: () => settings,
-    plan: () => undefined,
-    logs: folder,
-    note() {},
-    signal,
-  });
-  const workspace = await site.pool.take(empty);
-  const session = driver.create({ site: { ...site, repository }, settings: () => settings, listen() {} }).open({
+const MOST_SECONDS = 120;
+const nothing = (): undefined => undefined;
+
+async function probe(agent: Agent, settings: Settings, place: Pick<Job, "workspace" | "signal">): Promise<string> {
+  const session = agent.open({
+    ...place,
     ...modelFor(settings, "builder", "small", "low"),
     id: "doctor",
     role: "builder",
     prime: prompt("doctor"),
     brief: "Begin.",
     schema: schemaFor("builder"),
-    workspace,
     writes: false,
     env: { SLIPWAY_ROLE: "doctor" },
-    signal,
-    guardWrite: () => undefined,
-    report() {},
+    guardWrite: nothing,
+    report: nothing,
   });
+  const { problem } = await session.next().finally(() => session.close("Thank you."));
+  if (problem) throw new Failure(problem);
+  return existsSync(join(place.workspace.dir, "proof"))
+    ? `the agent answered, and ran a command ${settings.sandbox ? "in" : "without"} the sandbox`
+    : "the agent answered, but ran no command";
+}
+
+/** Gives the agent one tiny job on the small model, in an empty repository: run a command, then hand in. */
+export async function liveCall(settings: Settings, root: string, stop: AbortController): Promise<string> {
+  if (settings.agent === "host") return "a host makes its own calls";
+  const { signal } = stop;
+  const late = new Failure(`No answer came in ${MOST_SECONDS} s. Check the network, and the provider's address.`);
+  setTimeout(() => stop.abort(late), MOST_SECONDS * 1000).unref();
+
+  const folder = mkdtempSync(join(tmpdir(), "slipway-doctor-"));
+  await git(["init", "--quiet"], { cwd: folder });
+  const scratch = new Repository(await mustLocate(folder));
+  const snapshot = await scratch.empty();
+  const terms = { settings: () => settings, setup: nothing, note: nothing, signal };
+  const site = await openSite(scratch, { ...terms, name: "doctor", snapshot });
   try {
-    const { problem } = await session.next();
-    if (problem) throw new Failure(problem);
-    const ran = existsSync(join(workspace.dir, "proof"));
-    return `the agent answered${ran ? `, and ran a command ${settings.sandbox ? "in" : "without"} the sandbox` : ", but ran no command"}`;
+    const agent = (await driverFor(settings)).create({ ...terms, site, root, listen: nothing });
+    return await probe(agent, settings, { workspace: await site.pool.take(snapshot), signal });
   } finally {
-    await session.close("Thank you.");
     await site.close();
-    for (const path of [folder, scratch.location.cache]) await rm(path, { recursive: true, force: true });
+    for (const path of [folder, scratch.location.cache]) rmSync(path, { recursive: true, force: true });
   }
 }

@@ -33,7 +33,7 @@ export async function providerOptions(): Promise<Options & { env: NodeJS.Process
     settingSources: [],
     strictMcpConfig: true,
     persistSession: false,
-    settings,
+    settings: { ...settings, crossSessionInbound: "refuse" },
     // As arguments, every process could read them.
     settingsDelivery: "initialize",
     env: { ...userEnvironment(), ...env },

@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
-import { EventEmitter, on } from "node:events";
+import { type ChildProcess, spawn } from "node:child_process";
+import { EventEmitter, on, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type McpServerConfig, type Options, query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
 import { abortable, type Deferred, deferred } from "../../domain/deferred.ts";
@@ -11,22 +11,14 @@ import { hooksFor } from "./hooks.ts";
 import { limitIn } from "./limits.ts";
 import { meterFor } from "./meter.ts";
 import { submitServer, type Verdict } from "./submit-tool.ts";
+import { FOREVER_MS, tuningFor } from "./tuning.ts";
 
 const MOST_TURNS = 200;
 const HANDING_IN =
   "Hand in your result by calling the `submit` tool, last and on its own. You may edit a file whose text you were given without reading it again.";
 
-const TUNING = {
-  // The billing line differs between prompts, and would keep siblings from sharing a cache entry.
-  CLAUDE_CODE_ATTRIBUTION_HEADER: "0",
-  // A background command that ends would wake a conversation that is waiting for its verdict.
-  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
-  CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
-  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
-  CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
-  ENABLE_TOOL_SEARCH: "false",
-  DISABLE_AUTOUPDATER: "1",
-};
+/** The longest that a session which is closing waits for Claude Code. */
+const grace = (): Promise<void> => sleep(2000, undefined, { ref: false });
 
 /** Lets the first job with a prime write the provider's cache entry before its siblings ask for it. */
 export interface Lead {
@@ -38,22 +30,28 @@ export interface Lead {
 
 /** One Claude Code conversation. A `submit` call stays open until its verdict is known. */
 export class ClaudeSession implements Session {
-  warm = true;
   readonly #parts: DriverParts;
   readonly #job: Job;
   readonly #mark: string;
+  /** Aborted once the agent may do no more, a moment before its process is ended. */
+  readonly #over = new AbortController();
   readonly #ending = new AbortController();
   readonly #prompts = new EventEmitter();
   readonly #finished: Promise<void>;
   #handed: Deferred<Handed> = deferred();
   #verdict: Deferred<Verdict> | undefined;
   #turnOver = deferred();
+  #child: ChildProcess | undefined;
 
   constructor(parts: DriverParts, job: Job, provider: Promise<Options>, lead: Lead) {
     this.#parts = parts;
     this.#job = job;
     this.#mark = parts.site.shell.newMark();
     this.#finished = this.#converse(provider, lead);
+  }
+
+  get warm(): boolean {
+    return !this.#over.signal.aborted;
   }
 
   async next(reply?: string): Promise<Handed> {
@@ -66,27 +64,29 @@ export class ClaudeSession implements Session {
     const seconds = this.#parts.settings().job_timeout;
     const timer = setTimeout(
       () => this.#lose(`The agent was ended after ${duration(seconds)} (\`job_timeout\`) with no result.`),
-      seconds * 1000,
+      Math.min(seconds * 1000, FOREVER_MS),
     );
     return abortable(this.#handed.promise, this.#job.signal).finally(() => clearTimeout(timer));
   }
 
   async close(text: string): Promise<void> {
     const verdict = this.warm && this.#verdict;
-    this.warm = false;
+    this.#over.abort();
     if (verdict) {
       // The turn's end brings Claude Code's own figure for the spend.
       this.#turnOver = deferred();
       verdict.resolve({ text, last: true });
-      await Promise.race([this.#turnOver.promise, this.#finished, sleep(2000, undefined, { ref: false })]);
+      await Promise.race([this.#turnOver.promise, this.#finished, grace()]);
     }
     this.#ending.abort();
+    // Asked first, so that it removes its socket and isn't cut off while it saves a renewed login.
+    if (this.#child?.kill()) await Promise.race([once(this.#child, "exit"), grace()]);
     endMarked(this.#mark);
     await this.#finished;
   }
 
   #lose(problem: string): void {
-    this.warm = false;
+    this.#over.abort();
     this.#handed.resolve({ problem });
   }
 
@@ -115,8 +115,7 @@ export class ClaudeSession implements Session {
 
   #options(provider: Options, stderr: string[]): Options {
     const job = this.#job;
-    const { grants, timeout } = this.#parts.settings();
-    const limit = `${Math.round(timeout * 1000)}`;
+    const settings = this.#parts.settings();
     return {
       ...provider,
       cwd: job.workspace.dir,
@@ -126,29 +125,23 @@ export class ClaudeSession implements Session {
       title: job.id,
       tools: job.writes ? ["Read", "Write", "Edit", "Bash"] : ["Read", "Bash"],
       mcpServers: {
-        ...(grants.mcp[job.role] as Record<string, McpServerConfig>),
+        ...(settings.grants.mcp[job.role] as Record<string, McpServerConfig>),
         slipway: submitServer(job.schema, async (result) => this.#submit(result)),
       },
       // Their settings may hold tokens, which arguments would show to every process.
       mcpServersDelivery: "initialize",
-      hooks: hooksFor(this.#parts, job, Object.keys(provider.env ?? {}), () => !this.warm),
+      hooks: hooksFor(this.#parts, job, this.#over.signal),
       canUseTool: async (_tool, updatedInput) => ({ behavior: "allow", updatedInput }),
       permissionMode: "default",
       verbatimPrompts: true,
       includePartialMessages: true,
       maxTurns: MOST_TURNS,
-      env: {
-        ...provider.env,
-        ...TUNING,
-        ...job.env,
-        BASH_DEFAULT_TIMEOUT_MS: limit,
-        BASH_MAX_TIMEOUT_MS: limit,
-        [this.#mark]: "1",
-      },
-      spawnClaudeCodeProcess({ command, args, cwd, env }) {
+      env: { ...provider.env, ...tuningFor(job, settings), [this.#mark]: "1" },
+      spawnClaudeCodeProcess: ({ command, args, cwd, env }) => {
         // In a session of its own, it goes on when the terminal closes.
         const child = spawn(command, args, { cwd, env, detached: true });
         child.stderr.on("data", (chunk) => stderr.push(String(chunk)));
+        this.#child = child;
         return child;
       },
     };

@@ -1,6 +1,7 @@
 import type { McpSdkServerConfigWithInstance } from "@anthropic-ai/claude-agent-sdk/core";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { FOREVER_MS } from "./tuning.ts";
 
 export interface Verdict {
   text: string;
@@ -30,5 +31,5 @@ export function submitServer(
     const { text, last } = await submit(params.arguments);
     return { content: [{ type: "text", text }], _meta: { "claude/endTurn": last } };
   });
-  return { type: "sdk", name: "slipway", instance };
+  return { type: "sdk", name: "slipway", instance, timeout: FOREVER_MS };
 }

@@ -7,6 +7,7 @@ import { git } from "../../workspace/git.ts";
 import { locate } from "../../workspace/location.ts";
 import { sandboxProblem } from "../../workspace/sandbox.ts";
 import { type Answer, table } from "../output.ts";
+import { interruption } from "../owner.ts";
 
 function orThrow(problem: string | undefined): void {
   if (problem) throw new Error(problem);
@@ -16,6 +17,8 @@ export async function doctor(options: Flags & { live?: boolean }): Promise<Answe
   const cwd = process.cwd();
   const root = (await locate(cwd).catch(() => undefined))?.root ?? cwd;
   const settings = resolveSettings(root, options);
+  const results: { check: string; ok: boolean; detail: string }[] = [];
+  const isWell = (): boolean => results.every(({ ok }) => ok);
   const checks: Record<string, () => Promise<string>> = {
     async git() {
       orThrow(await gitProblem(cwd));
@@ -28,9 +31,13 @@ export async function doctor(options: Flags & { live?: boolean }): Promise<Answe
       orThrow(await sandboxProblem());
       return "it starts";
     },
-    ...(options.live && { "live call": () => liveCall(settings, root) }),
+    ...(options.live && {
+      async "live call"() {
+        if (!isWell()) throw new Error("Not made: mend what failed above first.");
+        return liveCall(settings, root, interruption());
+      },
+    }),
   };
-  const results: { check: string; ok: boolean; detail: string }[] = [];
   for (const [check, probe] of Object.entries(checks)) {
     results.push(
       await probe().then(
@@ -39,7 +46,7 @@ export async function doctor(options: Flags & { live?: boolean }): Promise<Answe
       ),
     );
   }
-  const ok = results.every((result) => result.ok);
+  const ok = isWell();
   return {
     json: { ok, checks: results },
     text: table(results.map((result) => [result.ok ? "ok" : "FAILED", result.check, result.detail])),
