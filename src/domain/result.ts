@@ -24,7 +24,10 @@ const findingSchema = z.object({
   file: z.string().optional(),
   line: z.coerce.number().optional(),
   problem: text,
-  fix: z.enum(["local", "seam", "unknown"]).optional(),
+  fix: z
+    .enum(["local", "seam", "unknown"])
+    .optional()
+    .describe("The cause is in one module, spans several, or is unknown"),
 });
 
 const writer = envelope.extend({
