@@ -45,13 +45,13 @@ export function accountSections({ state }: Run, tasks: readonly string[]): strin
       ["check", "red-green", "mutation"].includes(gate),
     );
     return [
-      `${id}. Its builder says: ${checkpoint.summary}`,
+      `${id}. Its builder, who may have had only stubs of other tasks, says: ${checkpoint.summary}`,
       ...checkpoint.risks.map((risk) => `Risk, says its builder: ${risk}`),
       ...(checkpoint.unplanned.length
         ? [`Unplanned edits, to files that it doesn't own: ${some(checkpoint.unplanned, 30)}`]
         : []),
       ...verdicts.flatMap(({ gate, status, summary, notes = [] }) => [
-        `${gate} (${status}): ${summary}`,
+        `slipway's ${gate} gate, on the real code (${status}): ${summary}`,
         ...notes.filter((note) => note.startsWith("Survivor")),
       ]),
     ].join("\n");
