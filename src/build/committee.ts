@@ -22,16 +22,15 @@ export interface Review {
   upheld: string[];
 }
 
+const describeRequest = (item: string): string =>
+  item === NO_NEW_TEST
+    ? `${item}: the builder says that no test could fail without this change, as for a refactor or a change of tests alone`
+    : `${item}: existing tests in this file were changed or removed, which the plan did not foresee`;
+
 const requestsSection = (asked: readonly string[]): string =>
   section(
-    "Requests for you to uphold or refuse",
-    bullets(
-      asked.map((item) =>
-        item === NO_NEW_TEST
-          ? `${item}: the builder says that no test could fail without this change, as for a refactor or a change of tests alone`
-          : `${item}: existing tests in this file were changed or removed, which the plan did not foresee`,
-      ),
-    ),
+    "Exceptions that a builder asks for",
+    asked.length > 0 && paragraphs(bullets(asked.map(describeRequest)), prompt("rubrics/requests")),
   );
 
 function agreed(results: ResultOf<"reviewer">[], asked: readonly string[]): Review {
