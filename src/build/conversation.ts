@@ -157,7 +157,8 @@ export class Conversation<R extends Role> {
     const { job, session, workspace, database } = this.#live;
     this.#live = undefined;
     await session.close(reply);
-    if (job.workingSince !== undefined) await saveUnfinished(this.#run, job);
+    // Also after a hand-in: if its files could not be stored then, this is their only copy.
+    await saveUnfinished(this.#run, job);
     await database.drop();
     this.#run.journal.record({ type: "job-ended", job: job.job });
     // A host's agent may still have its shell there.
