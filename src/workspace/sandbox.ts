@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { BadInput, messageOf } from "../domain/errors.ts";
@@ -107,11 +108,14 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
   let registries: Promise<Set<string>> | undefined;
   // The library's bridge outlives a killed owner; the mark lets the next owner end it.
   process.env[mark] = "1";
-  await SandboxManager.initialize(config(), async ({ host, port }) => {
+  const socatPath = LINUX ? fileURLToPath(new URL("../../runtime/socat", import.meta.url)) : undefined;
+  await SandboxManager.initialize({ ...config(), socatPath }, async ({ host, port }) => {
     registries ??= configuredRegistries(empty);
     return (await registries).has(`${host}:${port}`);
   });
   delete process.env[mark];
+  // Commands use the plain socat: our own files may be hidden from them.
+  SandboxManager.updateConfig(config());
 
   let current = settings();
   return {
