@@ -85,6 +85,8 @@ export class Shell {
       NODE_PATH: moved("NODE_PATH"),
       PYTHONDONTWRITEBYTECODE: "1",
       TMPDIR: tmp,
+      // With the workspace's own .git deleted, git would otherwise find a repository above it, such as a home's.
+      GIT_CEILING_DIRECTORIES: join(dir, ".."),
       GOCACHE: join(sharedCache(location, "build"), "go"),
       CARGO_TARGET_DIR: join(tmp, "target"),
       XDG_CACHE_HOME: downloads,
