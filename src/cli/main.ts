@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
-import { BadInput, Failure, Halt, messageOf } from "../domain/errors.ts";
+import { BadInput, causeOf, Failure, Halt, messageOf } from "../domain/errors.ts";
 import { type Answer, EXIT, inert } from "./output.ts";
 
 const wantsJson = process.argv.includes("--json");
@@ -154,7 +154,7 @@ function answerTo(error: unknown): Answer {
           : 1;
   const expected = [BadInput, Failure, Halt].some((kind) => error instanceof kind);
   if (!(error instanceof CommanderError))
-    process.stderr.write(`${inert(expected ? messageOf(error) : `slipway failed: ${messageOf(error)}`)}\n`);
+    process.stderr.write(`${inert(expected ? messageOf(error) : `slipway failed: ${causeOf(error)}`)}\n`);
   return { json: exit ? { error: messageOf(error) } : undefined, text: "", exit };
 }
 

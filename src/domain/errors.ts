@@ -15,3 +15,9 @@ export class Halt extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The cause of an error that nobody expected, in the user's terms where it is theirs to mend. */
+export const causeOf = (error: unknown): string =>
+  /ENOSPC|EDQUOT|No space left|Out of diskspace|quota exceeded/.test(messageOf(error))
+    ? "The disk is full. Free some space, then try again."
+    : messageOf(error);

@@ -6,7 +6,7 @@ import { Knowledge } from "../agents/knowledge.ts";
 import type { Owned, Run } from "../build/run.ts";
 import { Slots } from "../build/slots.ts";
 import { abortable, deferred } from "../domain/deferred.ts";
-import { Failure, Halt, messageOf } from "../domain/errors.ts";
+import { causeOf, Failure, Halt } from "../domain/errors.ts";
 import type { Decision, Status, Stop } from "../domain/event.ts";
 import { DEFAULT_JOBS } from "../domain/settings.ts";
 import { bullets } from "../domain/wording.ts";
@@ -74,8 +74,7 @@ function endingOf(error: unknown): { status: Status; reason: string } {
   if (error instanceof Halt) return { status: error.status, reason: error.message };
   if (error instanceof Failure) return { status: "failed", reason: error.message };
   // The machine's fault or ours, not the work's: the run can be resumed.
-  const full = /ENOSPC|No space left/.test(messageOf(error));
-  return { status: "interrupted", reason: full ? "The disk is full. Free some space, then resume." : messageOf(error) };
+  return { status: "interrupted", reason: causeOf(error) };
 }
 
 async function runFlow(owned: Owned, mailbox: Mailbox, front: Front): Promise<{ status: Status; reason?: string }> {
