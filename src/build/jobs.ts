@@ -71,7 +71,7 @@ function hear(run: Run, job: string, event: AgentEvent): void {
 }
 
 /** A job can start without its packages: it may be there to mend the manifest, and its checks will say what is wrong. */
-export async function installFor(run: Owned, workspace: Workspace, commit: Commit): Promise<void> {
+export async function installFor(run: Pick<Owned, "pool">, workspace: Workspace, commit: Commit): Promise<void> {
   await run.pool.install(workspace, commit).catch((error) => {
     if (!(error instanceof SetupError)) throw error;
   });

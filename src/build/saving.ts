@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { readResult } from "../agents/result-file.ts";
 import type { Work } from "../domain/job.ts";
 import { type JobState, refOf } from "../journal/state.ts";
+import { remove } from "../workspace/disk.ts";
 import { workspacesOf } from "../workspace/site.ts";
 import { keep, type Owned } from "./run.ts";
 
@@ -20,8 +20,8 @@ export async function takeWork(run: Owned, job: JobState): Promise<Work> {
 
 /** Saves the files of a job that was cut short, and its result if it had got as far as writing one. */
 export async function saveUnfinished(run: Owned, job: JobState): Promise<void> {
-  const { dir, resultFile } = run.pool.at(job.workspace);
-  if (run.state.steps.has(job.key) || !existsSync(dir) || !existsSync(join(job.workspace, "index"))) return;
+  const { isWhole, resultFile } = run.pool.at(job.workspace);
+  if (run.state.steps.has(job.key) || !isWhole) return;
   const isFresh = (statSync(resultFile, { throwIfNoEntry: false })?.mtimeMs ?? 0) >= job.turnAt - 10;
   const handed = isFresh ? readResult(resultFile) : undefined;
   const result = handed && "result" in handed ? run.secrets.redact(handed.result) : undefined;
@@ -40,5 +40,5 @@ export async function recover(run: Owned): Promise<void> {
     await saveUnfinished(run, job);
     run.journal.record({ type: "job-ended", job: job.job });
   }
-  await rm(workspacesOf(run.repository, run.state.run), { recursive: true, force: true, maxRetries: 3 });
+  await remove(workspacesOf(run.repository, run.state.run));
 }

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
-import { openSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Halt } from "../domain/errors.ts";
+import { readEntries } from "../journal/journal.ts";
 import { liveOwner } from "../journal/lock.ts";
 import { send } from "../journal/mailbox.ts";
 import { Runs } from "../journal/runs.ts";
@@ -25,21 +26,20 @@ export function interruption(): AbortController {
   return stop;
 }
 
-/** Resumes a run in a process of its own, and returns once that owns it or has finished. */
+/** Resumes a run in a process of its own, and returns once that has set it running or has ended. */
 export async function startOwner(location: Location, id: string): Promise<void> {
-  const runs = new Runs(location.store);
-  const log = openSync(join(runs.folder(id), "owner.log"), "a");
+  const folder = new Runs(location.store).folder(id);
+  const { end } = readEntries(folder);
+  const log = openSync(join(folder, "owner.log"), "a");
   const child = spawn(process.execPath, [MAIN, "resume", id], {
     cwd: location.root,
     detached: true,
     stdio: ["ignore", log, log],
   });
-  while (
-    child.exitCode === null &&
-    child.signalCode === null &&
-    !(liveOwner(runs.folder(id)) && runs.read(id).status === "running")
-  )
-    await sleep(20);
+  closeSync(log);
+  // A new run reads as running from its first line, so only a later entry shows that the process has taken it.
+  const hasBegun = (): boolean => readEntries(folder, end).entries.some(({ type }) => type === "status");
+  while (child.exitCode === null && child.signalCode === null && !hasBegun()) await sleep(20);
   child.unref();
 }
 

@@ -74,6 +74,10 @@ export interface Landing {
   branch?: string;
   /** What the working files become, where no commit is made. */
   files?: Commit;
+  /** The checkout, with its HEAD and the commit that the change is measured from. */
+  root: string;
+  head?: Commit;
+  from: Commit;
   verified: boolean;
 }
 

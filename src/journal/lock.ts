@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { linkSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 /** The process that owns a run, and how to send it a message. */
@@ -12,13 +12,20 @@ export interface Owner {
   token: string;
 }
 
-function startTime(pid: number): string | undefined {
+/** When a live process began. */
+export function startTime(pid: number): string | undefined {
   try {
     if (process.platform !== "linux")
-      return execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8" });
+      return execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], {
+        encoding: "utf8",
+        env: { ...process.env, TZ: "UTC", LC_ALL: "C" },
+      });
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? undefined : fields[19];
+    // Linux counts from the boot, so after another one the same count can come again.
+    return fields[0] === "Z"
+      ? undefined
+      : `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fields[19]}`;
   } catch {
     return undefined;
   }
@@ -26,10 +33,19 @@ function startTime(pid: number): string | undefined {
 
 const lockFile = (folder: string, turn: number): string => join(folder, `owner.${turn}`);
 
+/** A lock that was given up is empty, and one that a crash cut short is as good. */
+function readOwner(file: string): Owner | undefined {
+  try {
+    return JSON.parse(readFileSync(file, "utf8"));
+  } catch {
+    return undefined;
+  }
+}
+
 function latest(folder: string): { turn: number; owner?: Owner } {
-  const turn = Math.max(0, ...readdirSync(folder).map((name) => Number(/^owner\.(\d+)$/.exec(name)?.[1] ?? 0)));
-  const text = turn && readFileSync(lockFile(folder, turn), "utf8");
-  const owner: Owner | undefined = text ? JSON.parse(text) : undefined;
+  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const turn = Math.max(0, ...names.map((name) => Number(/^owner\.(\d+)$/.exec(name)?.[1] ?? 0)));
+  const owner = readOwner(lockFile(folder, turn));
   return { turn, owner: owner?.startedAt && startTime(owner.pid) === owner.startedAt ? owner : undefined };
 }
 
@@ -54,9 +70,5 @@ export function takeLock(folder: string, port: number): { token: string; release
   } finally {
     rmSync(draft);
   }
-  const release = (): void => {
-    writeFileSync(draft, "");
-    renameSync(draft, lockFile(folder, turn + 1));
-  };
-  return { token, release };
+  return { token, release: () => truncateSync(lockFile(folder, turn + 1)) };
 }

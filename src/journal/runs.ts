@@ -31,6 +31,7 @@ export class Runs {
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? ["run"];
     const name = `${date}-${slug.slice(0, 4).join("-").slice(0, 32).replace(/-$/, "")}`;
+    mkdirSync(this.#folder, { recursive: true });
     for (let n = 1; ; n++) {
       const id = n === 1 ? name : `${name}-${n}`;
       if (mkdirSync(this.folder(id), { recursive: true, mode: 0o700 })) return id;

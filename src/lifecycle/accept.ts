@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { keep, type Owned } from "../build/run.ts";
 import { BadInput, Failure } from "../domain/errors.ts";
 import type { Landing } from "../domain/event.ts";
@@ -11,12 +10,12 @@ import { NO_PROMISES, subjectOf } from "../gates/gate.ts";
 import { hardGates } from "../gates/index.ts";
 import { type RunState, refOf } from "../journal/state.ts";
 import { snapshot } from "../workspace/checkout.ts";
-import { fields, git, runGit } from "../workspace/git.ts";
 import type { Location } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
-import { commitAsUser, commitMessage } from "./commit.ts";
-import { checkerFor, type Terms, withJournal, withSite } from "./own.ts";
-import { removeWorkspaces } from "./tidy.ts";
+import { commitAsUser, commitMessage, runPostCommit } from "./commit.ts";
+import { land } from "./landing.ts";
+import { checkerFor, type Terms, withSite } from "./own.ts";
+import { closing, removeWorkspaces } from "./tidy.ts";
 
 export interface AcceptOptions {
   branch?: string;
@@ -25,196 +24,124 @@ export interface AcceptOptions {
   message?: string;
 }
 
-const OTHER_WAYS =
-  "Use `slipway accept --branch NAME` to put the change on a branch of its own, or `--no-commit` to merge it into the working files.";
+/** What git keeps in its directory while each of these waits for the user. */
+const UNDER_WAY = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+};
 
-/** One attempt to land a run in the checkout where the command was typed. */
+const WITHOUT_UNCOMMITTED = "Your uncommitted work stays out of the commit";
+
+/** One attempt to land a run in the checkout where the command was typed. A `Failure` means that nothing changed. */
 class Acceptance {
   readonly #run: Owned;
   readonly #terms: Terms;
   readonly #here: Repository;
   readonly #result: Commit;
-  readonly #options: AcceptOptions;
+  readonly #message: string | undefined;
   readonly #verified: boolean;
 
-  constructor(run: Owned, terms: Terms, here: Repository, result: Commit, options: AcceptOptions) {
+  constructor(run: Owned, terms: Terms, here: Repository, result: Commit, message: string | undefined) {
     this.#run = run;
     this.#terms = terms;
     this.#here = here;
     this.#result = result;
-    this.#options = options;
+    this.#message = message;
     this.#verified = run.state.status === "verified";
   }
 
-  #refuse(problem: string): Failure {
-    return new Failure(
-      `${problem}\nNothing was changed, and the result stays at ${refOf(this.#run.state.run)}. ${OTHER_WAYS}`,
-    );
-  }
-
-  /** The run's change on top of `onto`. */
-  async #onto(onto: Commit, what: string): Promise<Commit> {
-    const { commit, conflicts } = await this.#here.transplant(this.#run.state.snapshot, this.#result, onto);
-    if (conflicts.length) throw this.#refuse(`The change conflicts with ${what} in ${some(conflicts)}.`);
+  /** The run's change on top of `base`, proved again if that is not the verified tree. */
+  async #onto(base: Commit, what: string, why: string): Promise<Commit> {
+    const { commit, conflicts } = await this.#here.transplant(this.#run.state.snapshot, this.#result, base);
+    if (conflicts.length) throw new Failure(`The change conflicts with ${what} in ${some(conflicts)}.`);
+    if (commit === base)
+      throw new BadInput(`All of this change is already in ${what}. \`slipway discard\` closes the run.`);
+    if (await this.#differ(commit, this.#result)) await this.#prove(base, commit, why);
     return commit;
   }
 
-  /** Runs the hard gates on a tree that differs from the verified one. */
+  async #differ(one: Commit, other: Commit): Promise<boolean> {
+    return (await this.#here.treeOf(one)) !== (await this.#here.treeOf(other));
+  }
+
   async #prove(base: Commit, commit: Commit, why: string): Promise<void> {
     const { state, journal } = this.#run;
-    if (!this.#verified || (await this.#here.treeOf(commit)) === (await this.#here.treeOf(this.#result))) return;
-    journal.note(`${why}, so the hard gates run again on the tree that would land.`);
+    const text = this.#verified ? `${why}, so the hard gates run again on the tree that would land.` : `${why}.`;
+    journal.record({ type: "note", text });
+    if (!this.#verified) return;
     const promises = { ...(state.proof?.promises ?? NO_PROMISES), built: undefined };
-    const failed = red(
-      await hardGates(await subjectOf(checkerFor(this.#run, base, this.#terms), base, commit, promises)),
-    );
-    if (failed.length)
-      throw this.#refuse(
-        `${why}, and the tree that would land fails its gates:\n${bullets(failed.map(({ gate, summary }) => `${gate}: ${summary}`))}`,
-      );
+    const subject = await subjectOf(checkerFor(this.#run, base, this.#terms), base, commit, promises);
+    const failed = red(await hardGates(subject)).map(({ gate, summary }) => `${gate}: ${summary}`);
+    if (failed.length) throw new Failure(`${why}, and the tree that would land fails its gates:\n${bullets(failed)}`);
   }
 
-  async #commit(base: Commit, change: Commit, parent: Commit | undefined, branch: string | undefined): Promise<Commit> {
-    const message = this.#options.message ?? (await commitMessage(this.#run, parent));
-    const commit = await commitAsUser(
-      this.#run,
-      this.#here.location.root,
-      change,
-      parent,
-      branch,
-      this.#verified ? message : `${message}\n\nThis change did not pass its checks.`,
-    );
-    if ((await this.#here.treeOf(commit)) !== (await this.#here.treeOf(change)))
-      await this.#prove(base, commit, "Your pre-commit hook changed the files");
+  async #commit(base: Commit, change: Commit, parent: Commit | undefined, branch?: string): Promise<Commit> {
+    const words = this.#message ?? (await commitMessage(this.#run, parent));
+    const message = this.#verified ? words : `${words}\n\nThis change did not pass its checks.`;
+    const commit = await commitAsUser(this.#run, this.#here.location.root, { change, parent, branch, message });
     await keep(this.#run, "accepted", commit);
+    if (await this.#differ(commit, change)) await this.#prove(base, commit, "Your pre-commit hook changed the files");
     return commit;
   }
 
-  #announce(landing: Omit<Landing, "verified">): void {
+  async #land(landing: Omit<Landing, "root" | "verified">): Promise<void> {
     this.#run.signal.throwIfAborted();
-    this.#run.journal.record({ type: "landing", landing: { ...landing, verified: this.#verified } });
+    const { root } = this.#here.location;
+    const problem = await land(this.#run.journal, this.#here, { ...landing, root, verified: this.#verified });
+    if (problem) throw new Failure(problem);
   }
 
   async intoHead(): Promise<void> {
     const here = this.#here;
-    const now = await snapshot(here);
-    const base = now.head ?? (await here.empty());
-    const staged = fields(await here.git(["diff-index", "--cached", "--name-only", "-z", base]));
-    const dirty = new Set([...staged, ...(await here.changes(base, now.snapshot)).map(({ path }) => path)]);
-    const blocked = (await here.changes(this.#run.state.snapshot, this.#result))
-      .map(({ path }) => path)
-      .filter((path) => dirty.has(path));
-    if (blocked.length)
-      throw this.#refuse(`The change touches files that hold uncommitted work of yours: ${some(blocked)}.`);
-
-    const change = await this.#onto(base, "what is committed now");
-    if (change === base)
-      throw new BadInput(
-        "HEAD already holds all of this change, so there is nothing to accept. `slipway discard` closes the run.",
-      );
-    await this.#prove(
-      base,
-      change,
-      now.head === this.#run.state.head
-        ? "Your uncommitted work stays out of the commit"
-        : "HEAD has moved since the run began",
+    const { state } = this.#run;
+    const [, operation] =
+      Object.entries(UNDER_WAY).find(([name]) => existsSync(join(here.location.gitDir, name))) ?? [];
+    if (operation) throw new Failure(`A ${operation} is under way in this checkout. Finish or abort it first.`);
+    const { head, snapshot: files } = await snapshot(here);
+    const base = head ?? (await here.empty());
+    const staged = await here.staged(base);
+    const dirty = new Set([...staged, ...(await here.changes(base, files)).map(({ path }) => path)]);
+    const blocked = (await here.changes(state.snapshot, this.#result)).flatMap(({ path }) =>
+      dirty.has(path) ? path : [],
     );
-    const branch = (await here.git(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] })) || undefined;
-    const commit = await this.#commit(base, change, now.head, branch);
-    if ((await here.resolve("HEAD")) !== now.head)
-      throw this.#refuse("HEAD moved while the change was being checked; accept again.");
-    this.#announce({ commit });
-    // One git process, which outlives slipway, checks every path and then moves the files, the index and the branch.
-    const merge = [
-      "merge",
-      "--quiet",
-      "--ff-only",
-      "--no-squash",
-      "--no-autostash",
-      "--no-overwrite-ignore",
-      "--no-verify-signatures",
-      commit,
-    ];
-    const { status, stderr } = await here.run(merge, {
-      allow: "any",
-      env: { GIT_REFLOG_ACTION: `slipway accept ${this.#run.state.run}` },
-    });
-    if (status) throw this.#refuse(`git could not apply the change: ${stderr.trim()}`);
-    await runGit(["hook", "run", "--ignore-missing", "post-commit"], {
-      cwd: here.location.root,
-      allow: "any",
-      attached: true,
-    });
+    if (blocked.length)
+      throw new Failure(`The change touches files that hold uncommitted work of yours: ${some(blocked)}.`);
+
+    const why = head === state.head ? WITHOUT_UNCOMMITTED : "HEAD has moved since the run began";
+    const change = await this.#onto(base, "what is committed now", why);
+    await this.#land({ commit: await this.#commit(base, change, head, await here.branch()), from: base, head });
+    await runPostCommit(here.location.root);
   }
 
   /** Starts from the commit that the run did, so it works whatever has happened to HEAD since. */
-  async intoBranch(name: string): Promise<void> {
-    const { state, journal } = this.#run;
-    let parent = state.head;
-    let base = parent ?? (await this.#here.empty());
-    let change: Commit;
-    try {
-      change = await this.#onto(base, "the last commit");
-      await this.#prove(base, change, "Your uncommitted work stays out of the commit");
-    } catch (error) {
+  async intoBranch(branch: string): Promise<void> {
+    const on = async (parent: Commit | undefined) => {
+      const base = parent ?? (await this.#here.empty());
+      return { parent, base, change: await this.#onto(base, "the last commit", WITHOUT_UNCOMMITTED) };
+    };
+    const { parent, base, change } = await on(this.#run.state.head).catch(async (error) => {
       if (!(error instanceof Failure)) throw error;
-      journal.note(
-        `The change needs the work that was uncommitted when the run began, so ${name} holds a copy of that in a commit of its own, before the change.`,
-      );
-      parent = base = state.snapshot;
-      change = this.#result;
-    }
-    const commit = await this.#commit(base, change, parent, undefined);
-    this.#announce({ commit, branch: name });
-    await this.#here.git(["update-ref", "-m", `slipway accept ${state.run}`, `refs/heads/${name}`, commit, ""]);
+      // The change builds on work that was uncommitted, and the user may have committed it since.
+      const head = await this.#here.resolve("HEAD");
+      if (head !== this.#run.state.head) return on(head);
+      throw new Failure(`${error.message}\nIt builds on your uncommitted work: commit that, then accept again.`);
+    });
+    await this.#land({ commit: await this.#commit(base, change, parent), branch, from: base });
   }
 
   async intoFiles(): Promise<void> {
-    const here = this.#here;
-    const before = (await snapshot(here)).snapshot;
-    const change = await this.#onto(before, "your working files");
-    await this.#prove(before, change, "Your files have changed since the run began");
-    const added = (await here.changes(before, change)).filter(
-      (file) => !file.before && existsSync(join(here.location.root, file.path)),
-    );
-    const inTheWay = added.length
-      ? fields(
-          await here.git(["check-ignore", "-z", "--stdin"], {
-            input: added.map(({ path }) => `${path}\0`).join(""),
-            allow: [1],
-          }),
-        )
-      : [];
-    if (inTheWay.length) throw this.#refuse(`The change would overwrite ignored files of yours: ${some(inTheWay)}.`);
-    await here.withIndex(async (env) => {
-      await here.git(["read-tree", before], { env });
-      await here.git(["update-index", "-q", "--refresh"], { env, allow: [1] });
-      this.#announce({ files: change });
-      const { status, stderr } = await here.run(["read-tree", "-m", "-u", before, change], { env, allow: "any" });
-      if (status) throw this.#refuse(`git could not apply the change: ${stderr.trim()}`);
-    });
+    const { head, snapshot: from } = await snapshot(this.#here);
+    const files = await this.#onto(from, "your working files", "Your files have changed since the run began");
+    await this.#land({ files, from, head });
   }
 }
 
-/** Whether an earlier `accept` landed its change, and was killed before it could say so. */
-async function hasLanded(here: Repository, { landing }: RunState): Promise<boolean> {
-  if (!landing) return false;
-  const isBusy = (): boolean =>
-    ["index.lock", "HEAD.lock"].some((name) => existsSync(join(here.location.gitDir, name)));
-  for (let waits = 0; isBusy() && waits < 100; waits++) await sleep(50);
-  if (landing.files) return (await here.treeOf((await snapshot(here)).snapshot)) === (await here.treeOf(landing.files));
-  const tip = landing.branch ? `refs/heads/${landing.branch}` : "HEAD";
-  return (
-    (await here.run(["merge-base", "--is-ancestor", landing.commit as Commit, tip], { allow: "any" })).status === 0
-  );
-}
-
-async function checkOptions(
-  here: Repository,
-  state: RunState,
-  { branch, commit, unverified }: AcceptOptions,
-): Promise<void> {
-  const cwd = here.location.root;
+async function checkOptions(here: Repository, state: RunState, options: AcceptOptions): Promise<void> {
+  const { branch, commit, unverified, message } = options;
+  const fails = async (...args: string[]): Promise<boolean> => (await here.run(args, { allow: "any" })).status !== 0;
   if (state.status === "discarded")
     throw new BadInput(`Run ${state.run} was discarded. Its work is still at ${refOf(state.run)}.`);
   if (state.status !== "verified" && !unverified) {
@@ -225,19 +152,40 @@ async function checkOptions(
   }
   if (branch !== undefined && commit === false)
     throw new BadInput("--branch makes a commit, so it can't go with --no-commit.");
+  if (message?.trim() === "") throw new BadInput("--message needs words.");
   if (branch !== undefined) {
-    if (
-      branch.startsWith("-") ||
-      (await runGit(["check-ref-format", `refs/heads/${branch}`], { cwd, allow: "any" })).status
-    )
+    const ref = `refs/heads/${branch}`;
+    if (branch.startsWith("-") || branch === "HEAD" || (await fails("check-ref-format", ref)))
       throw new BadInput(`"${branch}" is not a valid branch name.`);
-    const current = await git(["symbolic-ref", "--quiet", "HEAD"], { cwd, allow: [1] });
-    if (current === `refs/heads/${branch}` || (await here.resolve(`refs/heads/${branch}`)))
+    if (ref === (await here.branch()) || (await here.resolve(ref)))
       throw new BadInput(`The branch ${branch} already exists. Choose a new name.`);
   }
-  if (commit !== false && (await runGit(["var", "GIT_COMMITTER_IDENT"], { cwd, allow: "any" })).status) {
+  if (commit !== false && (await fails("var", "GIT_COMMITTER_IDENT"))) {
     throw new BadInput(
       "git doesn't know who you are. Set `git config user.name` and `git config user.email`, or use --no-commit.",
+    );
+  }
+}
+
+async function attempt(run: Owned, terms: Terms, here: Repository, options: AcceptOptions): Promise<void> {
+  const { state } = run;
+  const { branch, commit = true, message } = options;
+  const result = (state.status === "verified" && state.proof?.commit) || (await here.resolve(refOf(state.run)));
+  if (!result || result === state.snapshot)
+    throw new BadInput(`Run ${state.run} has changed nothing, so there is nothing to accept.`);
+  const acceptance = new Acceptance(run, terms, here, result, message);
+  try {
+    if (branch !== undefined) await acceptance.intoBranch(branch);
+    else if (commit) await acceptance.intoHead();
+    else await acceptance.intoFiles();
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const others = [
+      ...(branch === undefined ? ["`slipway accept --branch NAME` puts the change on a branch of its own."] : []),
+      ...(commit ? ["`slipway accept --no-commit` merges it into the working files."] : []),
+    ];
+    throw new Failure(
+      `${error.message}\nNothing was changed, and the result stays at ${refOf(state.run)}.\n${others.join("\n")}`,
     );
   }
 }
@@ -250,28 +198,13 @@ export function accept(
   stop: AbortController,
   onNote: (text: string) => void,
 ): Promise<RunState> {
-  return withJournal(location, id, async (journal) => {
-    const { state } = journal;
-    if (state.status === "accepted") return state;
-    journal.listen((entry) => entry.type === "note" && onNote(entry.text));
-    const here = new Repository(location);
-    const landed = await hasLanded(here, state);
-    if (!landed) await checkOptions(here, state, options);
+  return closing(location, id, stop, onNote, async (journal) => {
+    const here = new Repository(location, refOf(id, "held"));
+    const isDue = journal.state.status !== "accepted";
+    if (isDue) await checkOptions(here, journal.state, options);
     await withSite(location, journal, stop, async (run, terms) => {
-      const result =
-        (state.status === "verified" && state.proof?.commit) || (await here.resolve(refOf(id))) || state.snapshot;
-      if (result === state.snapshot)
-        throw new BadInput(`Run ${id} has changed nothing, so there is nothing to accept.`);
-      const acceptance = new Acceptance(run, terms, here, result, options);
-      if (!landed)
-        await (options.branch !== undefined
-          ? acceptance.intoBranch(options.branch)
-          : options.commit === false
-            ? acceptance.intoFiles()
-            : acceptance.intoHead());
-      journal.record({ type: "status", status: "accepted" });
+      if (isDue) await attempt(run, terms, here, options);
       await removeWorkspaces(run);
     });
-    return state;
   });
 }

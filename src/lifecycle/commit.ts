@@ -6,7 +6,7 @@ import type { Owned } from "../build/run.ts";
 import { Failure } from "../domain/errors.ts";
 import type { Commit } from "../domain/job.ts";
 import { bullets, clip, headline, paragraphs } from "../domain/wording.ts";
-import { git, runGit } from "../workspace/git.ts";
+import { type GitOutput, git, runGit } from "../workspace/git.ts";
 
 /** The goal as a subject in the style of the repository's recent ones, and the tasks as the body. */
 export async function commitMessage({ state, repository }: Owned, parent: Commit | undefined): Promise<string> {
@@ -24,61 +24,66 @@ export async function commitMessage({ state, repository }: Owned, parent: Commit
   return paragraphs(kind + words, tasks.length > 1 && bullets(tasks.slice(0, 50).map(({ title }) => title)));
 }
 
-/** Runs one of the user's hooks. A refusal is theirs to read, and changes nothing. */
-async function runHook(hooks: string, name: string, cwd: string, args: string[] = []): Promise<void> {
-  const call = ["-c", `core.hooksPath=${hooks}`, "hook", "run", "--ignore-missing", name, "--", ...args];
-  const { status, stderr } = await runGit(call, { cwd, env: { GIT_EDITOR: ":" }, allow: "any", attached: true });
-  if (status)
-    throw new Failure(`Your ${name} hook rejected the commit, so nothing was changed:\n${clip(stderr.trim(), 3000)}`);
-}
-
-/**
- * Commits the files of `change` as the user would: their identity, hooks and signing. It happens in a workspace that
- * git takes for a linked worktree, so that a hook which rewrites files or fails leaves the checkout alone.
- */
-export async function commitAsUser(
-  run: Owned,
-  root: string,
-  change: Commit,
-  parent: Commit | undefined,
-  branch: string | undefined,
-  message: string,
-): Promise<Commit> {
-  const { repository, pool } = run;
-  const hooks = await git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"], { cwd: root });
-  const gitDir = join(run.journal.folder, "landing");
-  const messageFile = join(gitDir, "COMMIT_EDITMSG");
-  await rm(gitDir, { recursive: true, force: true });
-  mkdirSync(gitDir);
-  writeFileSync(messageFile, `${message}\n`);
-  let tree = await repository.treeOf(change);
-  if (["pre-commit", "prepare-commit-msg", "commit-msg"].some((name) => existsSync(join(hooks, name)))) {
-    tree = await pool.with(change, async (workspace) => {
-      const cwd = workspace.dir;
-      await installFor(run, workspace, change);
-      writeFileSync(join(gitDir, "commondir"), `${repository.location.commonDir}\n`);
-      writeFileSync(
-        join(gitDir, "HEAD"),
-        branch || !parent ? `ref: ${branch ?? "refs/heads/slipway-unborn"}\n` : `${parent}\n`,
-      );
-      await rm(join(cwd, ".git"), { recursive: true });
-      writeFileSync(join(cwd, ".git"), `gitdir: ${gitDir}\n`);
-      await repository.git(["read-tree", "--reset", change], { cwd });
-      await repository.git(["update-index", "-q", "--refresh"], { cwd, allow: [1] });
-      await runHook(hooks, "pre-commit", cwd);
-      await runHook(hooks, "prepare-commit-msg", cwd, [messageFile, "message"]);
-      await runHook(hooks, "commit-msg", cwd, [messageFile]);
-      return repository.git(["write-tree"], { cwd });
-    });
-  }
-  const sign = (await git(["config", "--type=bool", "commit.gpgSign"], { cwd: root, allow: [1] })) === "true";
-  const args = ["commit-tree", ...(sign ? ["-S"] : []), ...(parent ? ["-p", parent] : []), tree];
-  const { status, stdout, stderr } = await runGit(args, {
-    cwd: root,
-    input: readFileSync(messageFile),
+const runHook = (name: string, cwd: string, args: string[] = [], settings: string[] = []): Promise<GitOutput> =>
+  runGit([...settings, "hook", "run", "--ignore-missing", name, "--", ...args], {
+    cwd,
+    env: { GIT_EDITOR: ":" },
     allow: "any",
     attached: true,
   });
-  if (status) throw new Failure(`git could not make the commit, so nothing was changed:\n${stderr.trim()}`);
+
+export const runPostCommit = (root: string): Promise<unknown> => runHook("post-commit", root);
+
+export interface Draft {
+  /** Holds the files to commit. */
+  change: Commit;
+  parent?: Commit;
+  /** The ref that hooks should find checked out. */
+  branch?: string;
+  message: string;
+}
+
+/**
+ * The tree and the message as the user's hooks leave them. They run in a workspace that git takes for a linked
+ * worktree, so that one which rewrites files or fails leaves the checkout alone.
+ */
+async function throughHooks(run: Owned, root: string, draft: Draft): Promise<{ tree: string; message: string }> {
+  const { repository, pool } = run;
+  const { change, parent, branch, message } = draft;
+  const hooks = await git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"], { cwd: root });
+  const present = ["pre-commit", "prepare-commit-msg", "commit-msg"].filter((name) => existsSync(join(hooks, name)));
+  if (!present.length) return { tree: await repository.treeOf(change), message };
+  return pool.with(change, async (workspace) => {
+    const cwd = workspace.dir;
+    const gitDir = join(workspace.tmp, "git");
+    const messageFile = join(gitDir, "COMMIT_EDITMSG");
+    await installFor(run, workspace, change);
+    mkdirSync(gitDir);
+    writeFileSync(messageFile, `${message}\n`);
+    writeFileSync(join(gitDir, "commondir"), `${repository.location.commonDir}\n`);
+    const head = branch || !parent ? `ref: ${branch ?? "refs/heads/slipway-unborn"}` : parent;
+    writeFileSync(join(gitDir, "HEAD"), `${head}\n`);
+    await rm(join(cwd, ".git"), { recursive: true });
+    writeFileSync(join(cwd, ".git"), `gitdir: ${gitDir}\n`);
+    await repository.git(["read-tree", "--reset", change], { cwd });
+    await repository.git(["update-index", "-q", "--refresh"], { cwd, allow: [1] });
+    for (const name of present) {
+      const args = { "prepare-commit-msg": [messageFile, "message"], "commit-msg": [messageFile] }[name];
+      const { status, stderr } = await runHook(name, cwd, args, ["-c", `core.hooksPath=${hooks}`]);
+      run.signal.throwIfAborted();
+      if (status) throw new Failure(`Your ${name} hook rejected the commit:\n${clip(stderr.trim(), 3000)}`);
+    }
+    return { tree: await repository.git(["write-tree"], { cwd }), message: readFileSync(messageFile, "utf8") };
+  });
+}
+
+/** Makes a commit as the user would in the checkout at `root`: with their identity, hooks and signing. No ref moves. */
+export async function commitAsUser(run: Owned, root: string, draft: Draft): Promise<Commit> {
+  const { tree, message } = await throughHooks(run, root, draft);
+  const sign = (await git(["config", "--type=bool", "commit.gpgSign"], { cwd: root, allow: [1] })) === "true";
+  const args = ["commit-tree", ...(sign ? ["-S"] : []), ...(draft.parent ? ["-p", draft.parent] : []), tree];
+  const input = `${await git(["stripspace"], { cwd: root, input: message })}\n`;
+  const { status, stdout, stderr } = await runGit(args, { cwd: root, input, allow: "any", attached: true });
+  if (status) throw new Failure(`git could not make the commit:\n${stderr.trim()}`);
   return stdout.toString().trim();
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Owned } from "../build/run.ts";
 import { recover } from "../build/saving.ts";
 import { BadInput } from "../domain/errors.ts";
@@ -12,6 +13,7 @@ import { Journal } from "../journal/journal.ts";
 import { liveOwner } from "../journal/lock.ts";
 import { type Mailbox, openMailbox } from "../journal/mailbox.ts";
 import { Runs } from "../journal/runs.ts";
+import { type RunState, refOf } from "../journal/state.ts";
 import { type Location, locate } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
 import { openSite, type Site } from "../workspace/site.ts";
@@ -30,22 +32,47 @@ export const siteFor = (repository: Repository, name: string, snapshot: Commit, 
 export const checkerFor = (site: Site, base: Commit, terms: Terms): Checker =>
   new Checker({ ...terms, site, base, planned: () => terms.plan()?.test });
 
+export const termsOf = (state: RunState, folder: string, note: Terms["note"], signal: AbortSignal): Terms => ({
+  settings: () => state.settings,
+  plan: () => state.plan ?? state.given,
+  logs: join(folder, "logs"),
+  note,
+  signal,
+});
+
+/** The run's own checkout has the ignored files that its workspaces need, wherever a command was typed. */
+export async function repositoryOf(location: Location, { root, run }: RunState): Promise<Repository> {
+  const home = root !== location.root && existsSync(root) ? await locate(root) : undefined;
+  return new Repository(home?.commonDir === location.commonDir ? home : location, refOf(run, "held"));
+}
+
+/** An owner whose run has ended lets go in a moment, and whoever saw the ending shouldn't be refused meanwhile. */
+async function takeOver(runs: Runs, id: string): Promise<Mailbox> {
+  const folder = runs.folder(id);
+  for (let waits = 0; ; waits++) {
+    const mailbox = await openMailbox(folder);
+    if (mailbox) return mailbox;
+    const owner = liveOwner(folder);
+    if (owner && (waits >= 40 || runs.read(id).status === "running")) {
+      throw new BadInput(
+        `Run ${id} is already running in process ${owner.pid}. Follow it with \`slipway status --follow\`, or end it with \`slipway stop\`.`,
+      );
+    }
+    await sleep(50);
+  }
+}
+
 /** Holds a run's lock while `use` works on its journal. */
 export async function withJournal<T>(
   location: Location,
   id: string,
   use: (journal: Journal, mailbox: Mailbox) => Promise<T>,
 ): Promise<T> {
-  const folder = new Runs(location.store).folder(id);
-  const mailbox = await openMailbox(folder);
-  if (!mailbox) {
-    throw new BadInput(
-      `Run ${id} is already running in process ${liveOwner(folder)?.pid}. Follow it with \`slipway status --follow\`, or end it with \`slipway stop\`.`,
-    );
-  }
+  const runs = new Runs(location.store);
+  const mailbox = await takeOver(runs, id);
   let journal: Journal | undefined;
   try {
-    journal = new Journal(folder);
+    journal = new Journal(runs.folder(id));
     return await use(journal, mailbox);
   } finally {
     journal?.close();
@@ -63,21 +90,8 @@ export async function withSite<T>(
   const { state } = journal;
   const { signal } = stop;
   setMaxListeners(0, signal);
-  // The run's own checkout has the ignored files that its workspaces need, wherever this command was typed.
-  const home = state.root !== location.root && existsSync(state.root) ? await locate(state.root) : undefined;
-  const terms = {
-    settings: () => state.settings,
-    plan: () => state.plan ?? state.given,
-    logs: join(journal.folder, "logs"),
-    note: (text: string) => journal.note(text),
-    signal,
-  };
-  const site = await siteFor(
-    new Repository(home?.commonDir === location.commonDir ? home : location),
-    state.run,
-    state.snapshot,
-    terms,
-  );
+  const terms = termsOf(state, journal.folder, (text) => journal.note(text), signal);
+  const site = await siteFor(await repositoryOf(location, state), state.run, state.snapshot, terms);
   const owned = {
     ...site,
     journal,

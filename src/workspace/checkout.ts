@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { cp, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -10,6 +11,9 @@ import { Secrets } from "./secrets.ts";
 
 /** Never part of a change, even where the project forgets to ignore them. */
 const NEVER_TRACKED = ["node_modules", ".venv", "__pycache__/", ".pytest_cache/", "*.egg-info/"];
+
+/** Every push is sent to an address that leads nowhere, even one that names the user's repository by its path. */
+const OWN_CONFIG = '[core]\nrepositoryformatversion = 1\n[url "a-workspace-never-pushes://"]\npushInsteadOf = ""\n';
 
 /** What workspaces need from the user's checkout besides its commit. */
 export interface Surroundings {
@@ -59,7 +63,7 @@ export async function surroundingsOf(repository: Repository): Promise<Surroundin
       ...envFiles.map((path) => `/${path}`),
       "",
     ].join("\n"),
-    config: `[core]\nrepositoryformatversion = 1\n${config.join("")}`,
+    config: OWN_CONFIG + config.join(""),
     ignored,
     envFiles,
     secrets: new Secrets(
@@ -73,9 +77,8 @@ export async function snapshot(repository: Repository): Promise<{ head?: Commit;
   const head = await repository.resolve("HEAD");
   const tree = await repository.withIndex(async (env) => {
     // Git trusts the index only for files older than it, so the copy keeps its time. A new repository has none.
-    await cp(join(repository.location.gitDir, "index"), env.GIT_INDEX_FILE, { preserveTimestamps: true }).catch(
-      () => {},
-    );
+    const index = join(repository.location.gitDir, "index");
+    if (existsSync(index)) await cp(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
     const listing = ["ls-files", "-z", "--others", "--exclude-standard", ...NEVER_TRACKED.map((p) => `--exclude=${p}`)];
     // A listed folder is a repository of its own.
     const untracked = fields(await repository.git(listing, { env })).filter((path) => !path.endsWith("/"));

@@ -38,6 +38,9 @@ export function runGit(
     child.on("error", (error) =>
       reject(new BadInput(`git can't be started in ${cwd} (${error.message}). Is git 2.38 or later installed?`)),
     );
+    // A hook may leave a process in the background, which would hold the pipes open.
+    if (attached)
+      child.on("exit", () => setTimeout(() => [child.stdout.destroy(), child.stderr.destroy()], 1000).unref());
     child.on("close", (code, signal) => {
       const output = { status: code ?? -1, stdout: Buffer.concat(out), stderr: Buffer.concat(err).toString() };
       if (code === 0 || allow === "any" || allow.includes(output.status)) resolve(output);

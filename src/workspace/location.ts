@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { BadInput } from "../domain/errors.ts";
@@ -34,4 +35,10 @@ export async function mustLocate(cwd: string): Promise<Location> {
   const location = await locate(cwd);
   if (!location) throw new BadInput(`${cwd} is not in a git repository.`);
   return location;
+}
+
+/** The checkout that a workspace was made for, if this location is a workspace. */
+export function originOf({ root }: Location): string | undefined {
+  const file = join(root, "..", "origin");
+  return root.startsWith(cacheHome()) && existsSync(file) ? readFileSync(file, "utf8") : undefined;
 }

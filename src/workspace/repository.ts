@@ -24,7 +24,7 @@ export type Edits = Iterable<readonly [path: string, content: string | Blob | un
 export const SUBMODULE = "160000";
 
 /** The user's filters and attributes apply to our git commands; their hooks and caches, made for their checkout, don't. */
-const PLAIN = [
+export const PLAIN = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
   "core.untrackedCache=false",
@@ -50,9 +50,13 @@ const LARGEST_TEXT = 2 * 1024 * 1024;
 export class Repository {
   readonly location: Location;
   readonly #trees = new Map<Commit, string>();
+  readonly #holdUnder: string | undefined;
+  readonly #held = new Map<Commit, Promise<void>>();
 
-  constructor(location: Location) {
+  /** With `holdUnder`, every commit that is made gets a ref there, so that the user's `git gc` can't take it. */
+  constructor(location: Location, holdUnder?: string) {
     this.location = location;
+    this.#holdUnder = holdUnder;
     mkdirSync(location.store, { recursive: true });
   }
 
@@ -72,6 +76,11 @@ export class Repository {
     );
   }
 
+  /** The ref that is checked out, unless HEAD is detached. */
+  async branch(): Promise<string | undefined> {
+    return (await this.git(["symbolic-ref", "--quiet", "HEAD"], { allow: [1] })) || undefined;
+  }
+
   async treeOf(commit: Commit): Promise<string> {
     const tree = this.#trees.get(commit) ?? (await this.git(["rev-parse", `${commit}^{tree}`]));
     this.#trees.set(commit, tree);
@@ -82,6 +91,9 @@ export class Repository {
     const args = ["commit-tree", "--no-gpg-sign", tree, ...parents.flatMap((parent) => ["-p", parent])];
     const commit = await this.git(args, { env: SLIPWAY, input: `${message}\n` });
     this.#trees.set(commit, tree);
+    if (this.#holdUnder && !this.#held.has(commit))
+      this.#held.set(commit, this.setRef(`${this.#holdUnder}/${commit}`, commit));
+    await this.#held.get(commit);
     return commit;
   }
 
@@ -110,6 +122,11 @@ export class Repository {
       const [oldMode, newMode, oldId, newId] = (raw[2 * i] as string).slice(1).split(" ");
       return { path: raw[2 * i + 1] as string, before: blob(oldMode, oldId), after: blob(newMode, newId) };
     });
+  }
+
+  /** The paths at which the checkout's index differs from a commit. */
+  async staged(against: Commit): Promise<string[]> {
+    return fields(await this.git(["diff-index", "--cached", "--name-only", "-z", against]));
   }
 
   async files(commit: Commit): Promise<Map<string, Blob>> {
@@ -193,6 +210,8 @@ export class Repository {
 
   /** The change from `base` to `changed`, applied to `onto`, whatever their histories. */
   async transplant(base: Commit, changed: Commit, onto: Commit): Promise<{ commit: Commit; conflicts: string[] }> {
+    if ((await this.treeOf(base)) === (await this.treeOf(onto)))
+      return { commit: await this.advance(onto, await this.treeOf(changed), "Change"), conflicts: [] };
     const root = await this.commit(await this.treeOf(base), [], "Base");
     const graft = async (commit: Commit): Promise<Commit> => this.commit(await this.treeOf(commit), [root], "Side");
     const { commit, conflicts } = await this.merge(await graft(onto), await graft(changed));

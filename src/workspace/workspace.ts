@@ -1,11 +1,12 @@
 import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { cp, lstat, readFile, rename, rm } from "node:fs/promises";
+import { cp, readFile, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import { LARGEST } from "../domain/limits.ts";
 import type { Surroundings } from "./checkout.ts";
-import { fields, type GitOutput } from "./git.ts";
-import type { Repository } from "./repository.ts";
+import { entryAt, remove, stepsTo } from "./disk.ts";
+import { fields } from "./git.ts";
+import { type Repository, SUBMODULE } from "./repository.ts";
 
 /**
  * A folder of files for one job or check. Its `.git` is a private repository for the agent's use, and slipway never
@@ -30,7 +31,7 @@ export class Workspace {
     this.#surroundings = surroundings;
   }
 
-  #git(args: readonly string[], allow?: number[]): Promise<GitOutput> {
+  #git(args: readonly string[]): Promise<string> {
     const env = {
       GIT_DIR: this.#repository.location.gitDir,
       GIT_WORK_TREE: this.dir,
@@ -38,20 +39,25 @@ export class Workspace {
       LC_ALL: "C",
     };
     const settings = [
-      "-c",
       "core.sparseCheckout=false",
-      "-c",
       "core.trustctime=true",
-      "-c",
       `core.excludesFile=${join(this.home, "excludes")}`,
-    ];
-    return this.#repository.run([...settings, ...args], { cwd: this.dir, env, allow });
+      // A large file that the user never fetched stays a pointer, as in their checkout.
+      "lfs.skipDownloadErrors=true",
+    ].flatMap((setting) => ["-c", setting]);
+    return this.#repository.git([...settings, ...args], { cwd: this.dir, env });
+  }
+
+  /** False if it was deleted, or its folder is now a link, through which git would work on somebody else's files. */
+  get isWhole(): boolean {
+    return entryAt(this.dir)?.isDirectory() === true && existsSync(join(this.home, "index"));
   }
 
   /** Makes the files exactly those of `commit`. `spare` says which others stay: some paths, or all that is ignored. */
   async moveTo(commit: Commit, spare: readonly string[] | "ignored" = []): Promise<void> {
-    const used = existsSync(this.dir);
-    if (spare !== "ignored") await rm(this.tmp, { recursive: true, force: true });
+    const used = this.isWhole;
+    if (!used) await remove(this.home);
+    else if (spare !== "ignored") await remove(this.tmp);
     for (const folder of [this.dir, this.tmp]) mkdirSync(folder, { recursive: true });
     writeFileSync(join(this.home, "excludes"), this.#surroundings.excludes);
     writeFileSync(join(this.home, "origin"), this.#repository.location.root);
@@ -75,10 +81,15 @@ export class Workspace {
     }
   }
 
+  /** Whether this is a folder of the workspace, with no link on the way to it. */
+  #isFolder(path: string): boolean {
+    return stepsTo(path).every((step) => entryAt(join(this.dir, step))?.isDirectory());
+  }
+
   async #borrow(path: string): Promise<void> {
     const from = join(this.#repository.location.root, path);
-    const found = await lstat(from).catch(() => undefined);
-    if (!found || !existsSync(dirname(join(this.dir, path)))) return;
+    const found = entryAt(from);
+    if (!found || !this.#isFolder(dirname(path))) return;
     const links = found.isDirectory() ? { verbatimSymlinks: true } : { dereference: true };
     await rm(join(this.dir, path), { recursive: true, force: true });
     if (existsSync(from))
@@ -109,30 +120,41 @@ export class Workspace {
     }
   }
 
-  /** The files as they stand, as a child of `parent`. */
+  /** The files as they stand, as a child of `parent`. A workspace that has vanished holds no change. */
   async capture(parent: Commit, message: string): Promise<Commit> {
+    if (!this.isWhole) return parent;
     // Git would store a repository that the agent made in a subfolder as a link, and none of its files.
     for (let inner = await this.#innerRepositories(); inner.length; inner = await this.#innerRepositories()) {
       for (const path of inner)
         await rename(join(this.dir, path, ".git"), join(this.home, `git.${crypto.randomUUID()}`));
     }
-    await this.#git(["add", "--all"]);
-    return this.#repository.advance(parent, (await this.#git(["write-tree"])).stdout.toString().trim(), message);
+    const store = async (): Promise<Commit> => {
+      await this.#git(["add", "--all"]);
+      return this.#repository.advance(parent, await this.#git(["write-tree"]), message);
+    };
+    return store().catch(async () => {
+      // The user's `git gc` may have pruned what only our index named. With a new index, every file is stored again.
+      await this.#git(["read-tree", parent]);
+      return store();
+    });
   }
 
   async #innerRepositories(): Promise<string[]> {
-    return (await this.#list("--others", "--exclude-standard")).filter((path) => path.endsWith("/"));
+    const made = (await this.#list("--others", "--exclude-standard")).filter((path) => path.endsWith("/"));
+    const entries = existsSync(join(this.dir, ".gitmodules")) ? await this.#list("--stage") : [];
+    const submodules = entries.flatMap((entry) => (entry.startsWith(SUBMODULE) ? entry.replace(/^[^\t]+\t/, "") : []));
+    return [...made, ...submodules.filter((path) => this.#isFolder(path) && entryAt(join(this.dir, path, ".git")))];
   }
 
   async #list(...flags: string[]): Promise<string[]> {
-    return fields((await this.#git(["ls-files", "-z", ...flags])).stdout.toString());
+    return this.isWhole ? fields(await this.#git(["ls-files", "-z", ...flags])) : [];
   }
 
   /** The text of new and changed files, read without storing anything in git. */
   async collect(): Promise<Record<string, string>> {
     const texts: Record<string, string> = {};
     for (const path of await this.#list("--others", "--modified", "--exclude-standard")) {
-      const found = await lstat(join(this.dir, path)).catch(() => undefined);
+      const found = entryAt(join(this.dir, path));
       if (found?.isFile() && found.size < LARGEST.result) texts[path] = await readFile(join(this.dir, path), "utf8");
     }
     return texts;
@@ -141,10 +163,9 @@ export class Workspace {
   /** Writes files that must stay out of git. */
   async lay(files: Record<string, string>): Promise<void> {
     for (const [path, text] of Object.entries(files)) {
-      const parts = path.split("/");
       // A link that the tree holds must not lead the write out of the workspace.
-      for (const step of parts.map((_, depth) => join(this.dir, ...parts.slice(0, depth + 1)))) {
-        if (!(await lstat(step).catch(() => undefined))?.isDirectory()) await rm(step, { force: true });
+      for (const step of stepsTo(path).map((one) => join(this.dir, one))) {
+        if (!entryAt(step)?.isDirectory()) await rm(step, { force: true });
       }
       mkdirSync(dirname(join(this.dir, path)), { recursive: true });
       writeFileSync(join(this.dir, path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,7 +9,7 @@ import { liveOwner } from "../../journal/lock.ts";
 import { send } from "../../journal/mailbox.ts";
 import { Runs } from "../../journal/runs.ts";
 import type { RunState } from "../../journal/state.ts";
-import { cacheHome, type Location, mustLocate } from "../../workspace/location.ts";
+import { type Location, mustLocate, originOf } from "../../workspace/location.ts";
 import { decodeText, readText } from "../../workspace/text.ts";
 import { type Answer, type Common, EXIT } from "../output.ts";
 import { startOwner } from "../owner.ts";
@@ -18,11 +18,8 @@ import { runAnswer } from "../views/summary.ts";
 /** The user's repository, also from inside a job's workspace, which is a repository of its own. */
 async function locateHost(): Promise<{ location: Location; workspace?: string }> {
   const here = await mustLocate(process.cwd());
-  const home = join(here.root, "..");
-  const inWorkspace = here.root.startsWith(cacheHome()) && existsSync(join(home, "origin"));
-  return inWorkspace
-    ? { location: await mustLocate(readFileSync(join(home, "origin"), "utf8")), workspace: home }
-    : { location: here };
+  const origin = originOf(here);
+  return origin ? { location: await mustLocate(origin), workspace: join(here.root, "..") } : { location: here };
 }
 
 /** Sends the run's owner a message, starting one if it was killed. Undefined once the run has paused or ended. */
