@@ -9,6 +9,9 @@ const probes = {
   postgres: "ls /usr/lib/postgresql/*/bin/initdb",
   uv: "uv --version",
   script: "script --version",
+  "git-lfs": "git lfs version",
+  "ssh-keygen": "command -v ssh-keygen",
+  tmpfs: "unshare -Urm mount -t tmpfs -o size=1m small /tmp",
 };
 
 const found = new Map();
