@@ -4,9 +4,9 @@ import type { Plan } from "../domain/plan.ts";
 import type { Finding } from "../domain/result.ts";
 import { type Compliance, type HiddenTests, type Promises, red, type Verdict } from "../domain/verdict.ts";
 import { bullets, paragraphs } from "../domain/wording.ts";
+import { compliance } from "../gates/compliance.ts";
 import { subjectOf } from "../gates/gate.ts";
 import { hardGates } from "../gates/index.ts";
-import { compliance } from "../gates/task-checks.ts";
 import { digest } from "../workspace/location.ts";
 import { combine } from "./combine.ts";
 import { NO_NEW_TEST, reviewChange, reviewFix } from "./committee.ts";
@@ -44,9 +44,9 @@ async function gate(
   commit: Commit,
   promises: Promises,
 ): Promise<{ verdicts: Verdict[]; requirements: Compliance[] }> {
-  const { retests, claims, regressions, hidden } = promises;
+  const { retests, claims, regressions, hidden, unproved } = promises;
   return run.journal.step(
-    `gates/${await run.repository.treeOf(commit)}/${digest(retests, claims, regressions, hidden)}`,
+    `gates/${await run.repository.treeOf(commit)}/${digest(retests, claims, regressions, hidden, unproved)}`,
     async () => {
       const subject = await subjectOf(run.checker, run.state.snapshot, commit, promises);
       const [verdicts, requirements] = await Promise.all([hardGates(subject), compliance(subject, plan)]);
@@ -89,17 +89,9 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
   ]);
   const mended = await withMends(run, built, reviews);
   let commit = await run.repository.edit(mended.commit, verified.files, "Regression tests");
-  const unproved: Finding[] =
-    asked.includes(NO_NEW_TEST) && !review.upheld.includes(NO_NEW_TEST)
-      ? [
-          {
-            severity: "critical",
-            problem: "The change has no test that fails without it, and the reviewer did not excuse that.",
-          },
-        ]
-      : [];
-  let findings = mergeFindings([...review.findings, ...mended.findings, ...verified.findings, ...unproved]);
-  promises = { ...hoping(review.upheld), hidden, regressions: verified.regressions };
+  const unproved = asked.includes(NO_NEW_TEST) && !review.upheld.includes(NO_NEW_TEST) ? plan.tasks[0] : undefined;
+  let findings = mergeFindings([...review.findings, ...mended.findings, ...verified.findings]);
+  promises = { ...hoping(review.upheld), hidden, regressions: verified.regressions, unproved };
 
   const ladder = new Ladder(run, plan);
   const ruled = new Set<string>();

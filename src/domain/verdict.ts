@@ -1,5 +1,5 @@
 import type { Commit } from "./job.ts";
-import type { Contract } from "./plan.ts";
+import type { Contract, Task } from "./plan.ts";
 import type { Claim } from "./result.ts";
 
 /** One command that slipway ran. */
@@ -74,6 +74,8 @@ export interface Promises {
   claims: Claim[];
   regressions: Claim[];
   hidden?: HiddenTests;
+  /** A task whose builder asked to be excused from red-green, and was not. */
+  unproved?: Task;
 }
 
 export interface Compliance {

@@ -25,8 +25,8 @@ async function measure(checker: Checker, command: string, build: string | undefi
   const run = await checker.run(checker.base, command, { build });
   const failed = withStatus(run, "fail");
   if (!failed.length || run.broken) return { ...run, flaky: [] };
-  const again = (await checker.narrow(checker.base, command, filesOf(failed))) ?? command;
-  const passed = keysWith(await checker.run(checker.base, again, { build, repeat: 1 }), "pass");
+  const again = await checker.runFiles(checker.base, command, filesOf(failed), { build, repeat: 1 });
+  const passed = keysWith(again, "pass");
   return { ...run, flaky: failed.map(testKey).filter((key) => passed.has(key)) };
 }
 

@@ -4,8 +4,9 @@ import type { Evidence, Outcome } from "../domain/verdict.ts";
 import { clip, count, fenced, paragraphs, some } from "../domain/wording.ts";
 import { type Baseline, filesOf, keysWith, withStatus } from "./baseline.ts";
 import { type Checker, type Execution, ending } from "./checker.ts";
+import { findFlakes } from "./flakes.ts";
 
-const RERUNS = 4;
+export const EXIT_ONLY = "It makes no report, so only its exit status counts.";
 
 export interface Trial {
   checker: Checker;
@@ -26,61 +27,83 @@ export interface Blame extends Outcome {
   old: TestResult[];
 }
 
+interface Sorted {
+  fresh: TestResult[];
+  old: TestResult[];
+  flaky: string[];
+  evidence: Evidence[];
+}
+
 export function describeFailures(failed: readonly TestResult[], run: Execution): string {
   const shown = failed.slice(0, 8).map((test) => `FAIL ${testKey(test)}\n${clip(test.message ?? "", 900)}`.trim());
   const needsOutput = !failed.length || failed.some(({ name, message }) => !name || !message);
   return fenced(paragraphs(...shown, needsOutput && clip(run.output.trim(), 4000)));
 }
 
-async function rerun(
+const rerun = (
   { checker, command, build }: Trial,
   commit: Commit,
   tests: readonly TestResult[],
   repeat: number,
-): Promise<Execution> {
-  return checker.run(commit, (await checker.narrow(commit, command, filesOf(tests))) ?? command, { build, repeat });
-}
+): Promise<Execution> => checker.runFiles(commit, command, filesOf(tests), { build, repeat });
 
 /** How the failing tests fare without the change. Files that the change adds needn't be asked about. */
 async function without(trial: Trial, failed: readonly TestResult[]): Promise<Execution | undefined> {
   if (trial.baseline) return trial.baseline;
-  const added = new Set(
-    (await trial.checker.site.repository.changes(trial.base, trial.commit)).flatMap((file) =>
-      file.before ? [] : file.path,
-    ),
-  );
+  const changes = await trial.checker.site.repository.changes(trial.base, trial.commit);
+  const added = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
   const older = failed.filter(({ file }) => !added.has(file));
   return older.length ? rerun(trial, trial.base, older, 0) : undefined;
 }
 
-/**
- * Which of these older tests only flaked. Passing on a later try is not enough, since the change may have brought a
- * race: the test must also fail sometimes without the change, or pass on every further try.
- */
-async function flakes(
-  trial: Trial,
-  suspects: readonly TestResult[],
-  known: ReadonlySet<string>,
-  evidence: Evidence[],
-): Promise<string[]> {
-  const passes = new Map(suspects.map((test) => [testKey(test), 0]));
-  const unsteady = new Set(known);
-  const hopeful = (tries: number): TestResult[] =>
-    suspects.filter((test) => tries < 2 || known.has(testKey(test)) || passes.get(testKey(test)));
-  const excused = (key: string): boolean => passes.get(key) === RERUNS || (unsteady.has(key) && passes.get(key) !== 0);
-  const undecided = (tests: TestResult[]): TestResult[] => tests.filter((test) => !excused(testKey(test)));
-  for (let tries = 0; tries < RERUNS && undecided(hopeful(tries)).length; tries++) {
-    const run = await rerun(trial, trial.commit, suspects, tries + 1);
-    evidence.push(run.evidence);
-    for (const key of keysWith(run, "pass")) if (passes.has(key)) passes.set(key, (passes.get(key) ?? 0) + 1);
-  }
-  for (let tries = 0; tries < RERUNS && undecided(hopeful(RERUNS)).some((test) => passes.get(testKey(test))); tries++) {
-    for (const key of keysWith(await rerun(trial, trial.base, suspects, tries + 2), "fail")) unsteady.add(key);
-  }
-  return [...passes.keys()].filter(excused);
+/** Tells the failures that the change caused from those that were there before, and from flakes. */
+async function sortFailures(trial: Trial, failed: readonly TestResult[]): Promise<Sorted> {
+  const before = await without(trial, failed);
+  const [passedBefore, failedBefore] = [keysWith(before, "pass"), keysWith(before, "fail")];
+  const known = new Set((await trial.baseline)?.flaky);
+  const suspects = failed.filter((test) => passedBefore.has(testKey(test)) || known.has(testKey(test)));
+  const { flaky, evidence } = await findFlakes(suspects.map(testKey), known, {
+    withChange: (repeat) => rerun(trial, trial.commit, suspects, repeat),
+    // The baseline has used the first repeat.
+    withoutChange: (repeat) => rerun(trial, trial.base, suspects, repeat + 1),
+  });
+  const old = failed.filter((test) => failedBefore.has(testKey(test)) && !known.has(testKey(test)));
+  const fresh = failed.filter((test) => !old.includes(test) && !flaky.includes(testKey(test)));
+  return { fresh, old, flaky, evidence };
 }
 
-/** In `a && b`, an old failure in `a` keeps `b` from running, and would hide a new one there. */
+function byExitStatus(run: Execution): Blame {
+  const passed = keysWith(run, "pass");
+  const common = { run, passed, old: [], evidence: [run.evidence], notes: run.tests ? [] : [EXIT_ONLY] };
+  if (run.evidence.exit)
+    return { ...common, status: "fail", summary: `${ending(run)}.`, detail: describeFailures([], run) };
+  return {
+    ...common,
+    status: "pass",
+    summary: run.tests ? `${count(passed.size, "test")} passed.` : `${ending(run)}.`,
+  };
+}
+
+async function blameOnce(trial: Trial): Promise<Blame> {
+  const run = await trial.checker.run(trial.commit, trial.command, { build: trial.build });
+  const failed = withStatus(run, "fail");
+  if (run.broken || !failed.length) return byExitStatus(run);
+
+  const { fresh, old, flaky, evidence } = await sortFailures(trial, failed);
+  const passed = new Set([...keysWith(run, "pass"), ...flaky]);
+  const notes = [
+    ...(old.length ? [`Failing without the change too: ${some(old.map(testKey))}`] : []),
+    ...(flaky.length ? [`Flaky: ${some(flaky)}`] : []),
+  ];
+  const common = { run, passed, old, notes, evidence: [run.evidence, ...evidence] };
+  if (!fresh.length)
+    return { ...common, status: "pass", summary: `${count(passed.size, "test")} passed, and no failure is new.` };
+  const keys = fresh.map(testKey);
+  const summary = `${count(keys.length, "test")} failed: ${some(keys, 3)}.`;
+  return { ...common, status: "fail", summary, detail: describeFailures(fresh, run), failed: keys };
+}
+
+/** The command with each `a && b` made `a; b`, or undefined if it has no such chain. */
 async function unchained({ checker, command, commit }: Trial): Promise<string | undefined> {
   const { scripts } = await checker.site.projects.of(commit);
   const name = /^(?:npm|pnpm|yarn)(?: run)? ([\w:-]+)$/.exec(command)?.[1] ?? "";
@@ -90,63 +113,23 @@ async function unchained({ checker, command, commit }: Trial): Promise<string | 
   return script.includes(" && ") ? script.replaceAll(" && ", "; ") : undefined;
 }
 
-/** Runs tests on a changed tree, and fails it only for what the change broke. */
-export async function blame(trial: Trial, split = false): Promise<Blame> {
-  const run = await trial.checker.run(trial.commit, trial.command, { build: trial.build });
-  const evidence = [run.evidence];
-  const failed = withStatus(run, "fail");
-  const common = { run, evidence, passed: keysWith(run, "pass"), old: [] };
-  const exitOnly = run.tests ? [] : ["It makes no report, so only its exit status counts."];
-  if (run.broken || !failed.length) {
-    if (!run.evidence.exit)
-      return {
-        ...common,
-        status: "pass",
-        summary: run.tests ? `${count(common.passed.size, "test")} passed.` : `${ending(run)}.`,
-        notes: exitOnly,
-      };
-    return {
-      ...common,
-      status: "fail",
-      summary: `${ending(run)}.`,
-      detail: describeFailures([], run),
-      notes: exitOnly,
-    };
-  }
+/** In `a && b`, an excused failure in `a` keeps `b` from running. This is the new failure that it hides there, if any. */
+async function hiddenFailure(trial: Trial): Promise<Blame | undefined> {
+  const command = await unchained(trial);
+  if (!command) return undefined;
+  const rest = await blameOnce({ ...trial, command, baseline: undefined });
+  if (rest.status === "fail") return rest;
+  if (!rest.run.evidence.exit) return undefined;
+  const before = await trial.checker.run(trial.base, command, { build: trial.build });
+  const isFlake = withStatus(rest.run, "fail").some((test) => rest.passed.has(testKey(test)));
+  return before.evidence.exit || isFlake ? undefined : byExitStatus(rest.run);
+}
 
-  const before = await without(trial, failed);
-  const [passedBefore, failedBefore] = [keysWith(before, "pass"), keysWith(before, "fail")];
-  const known = new Set((await trial.baseline)?.flaky);
-  const suspects = failed.filter((test) => passedBefore.has(testKey(test)) || known.has(testKey(test)));
-  const flaky = await flakes(trial, suspects, known, evidence);
-  const old = failed.filter((test) => failedBefore.has(testKey(test)) && !known.has(testKey(test)));
-  const fresh = failed.filter((test) => !old.includes(test) && !flaky.includes(testKey(test)));
-  const notes = [
-    ...(old.length ? [`Failing without the change too: ${some(old.map(testKey))}`] : []),
-    ...(flaky.length ? [`Flaky: ${some(flaky)}`] : []),
-  ];
-  const judged = { ...common, passed: new Set([...common.passed, ...flaky]), old, notes };
-  if (fresh.length) {
-    const keys = fresh.map(testKey);
-    return {
-      ...judged,
-      status: "fail",
-      summary: `${count(keys.length, "test")} failed: ${some(keys, 3)}.`,
-      detail: describeFailures(fresh, run),
-      failed: keys,
-    };
-  }
-  const command = split ? undefined : await unchained(trial);
-  const rest = command && (await blame({ ...trial, command, baseline: undefined }, true));
-  if (rest && rest.status === "fail") return rest;
-  if (
-    rest &&
-    rest.run.evidence.exit &&
-    !(await trial.checker.run(trial.base, command, { build: trial.build })).evidence.exit
-  ) {
-    return { ...judged, status: "fail", summary: `${ending(rest.run)}.`, detail: describeFailures([], rest.run) };
-  }
-  return { ...judged, status: "pass", summary: `${count(judged.passed.size, "test")} passed, and no failure is new.` };
+/** Runs tests on a changed tree, and fails it only for what the change broke. */
+export async function blame(trial: Trial): Promise<Blame> {
+  const result = await blameOnce(trial);
+  const isExcused = result.status === "pass" && result.run.evidence.exit !== 0;
+  return (isExcused && (await hiddenFailure(trial))) || result;
 }
 
 /** A blame without its working data, fit for the journal. */

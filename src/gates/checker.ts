@@ -57,6 +57,10 @@ interface CheckerParts {
 }
 
 const PORT_TAKEN = /EADDRINUSE|address already in use/i;
+const PORT_ROUNDS = 4;
+
+const lostPort = ({ evidence, output, tests = [] }: Execution): boolean =>
+  evidence.exit !== 0 && [output, ...tests.map(({ message }) => message ?? "")].some((text) => PORT_TAKEN.test(text));
 
 /** Runs commands on clean checkouts, a few at a time, and remembers each result by tree and command. */
 export class Checker {
@@ -99,6 +103,11 @@ export class Checker {
       : undefined;
   }
 
+  /** Runs just these test files if the runner allows that, and else the whole command. */
+  async runFiles(commit: Commit, command: string, files: string[], conditions?: Conditions): Promise<Execution> {
+    return this.run(commit, (await this.narrow(commit, command, files)) ?? command, conditions);
+  }
+
   async run(commit: Commit, command: string, conditions: Conditions = {}): Promise<Execution> {
     const tree = await this.site.repository.treeOf(commit);
     const key = digest(tree, command, conditions.build, conditions.lay, conditions.repeat);
@@ -125,18 +134,26 @@ export class Checker {
     if (grants.allow.ports.length && !database) return this.#turns.add(tracked);
     let result = await (spare ? tracked() : this.#slots.add(tracked));
     // Outside the sandbox all checks share one loopback. One that lost a port tries again when the others are done.
-    for (
-      let round = 0;
-      !sandbox && !spare && result.evidence.exit && PORT_TAKEN.test(result.output) && round < 4;
-      round++
-    ) {
-      result = await this.#turns.add(async () => {
-        await this.idle();
+    for (let round = 0; !sandbox && !spare && lostPort(result) && round < PORT_ROUNDS; round++) {
+      result = await this.#alone(async () => {
         await sleep(round * 1000, undefined, { signal: this.parts.signal });
         return tracked();
       });
     }
     return result;
+  }
+
+  /** Runs when no other check is running, and holds back those that have yet to start. */
+  #alone(execute: () => Promise<Execution>): Promise<Execution> {
+    return this.#turns.add(async () => {
+      this.#slots.pause();
+      try {
+        await this.idle();
+        return await execute();
+      } finally {
+        this.#slots.start();
+      }
+    });
   }
 
   async #execute(
@@ -184,7 +201,7 @@ export class Checker {
       workspace,
       party: "check",
       env: { CI: "true", ...what.env, ...instrumented.env },
-      timeout: conditions.timeout,
+      timeout: Math.min(conditions.timeout ?? Infinity, this.parts.settings().timeout),
       signal: conditions.spare ?? this.parts.signal,
       onIdle: conditions.spare
         ? undefined
@@ -216,6 +233,13 @@ export class Checker {
 /** "`npm test` exited 1", or how else it ended. */
 export const ending = ({ evidence, broken }: Execution): string =>
   `\`${clip(evidence.command, 300)}\` ${broken ?? `exited ${evidence.exit}`}`;
+
+/**
+ * The timeout for running the same command on code that is wrong on purpose. A test that fails before it closes its
+ * server never ends, and must not hold the run up for the whole of the project's timeout.
+ */
+export const patienceAfter = ({ evidence, built }: Execution): number =>
+  10 + 5 * Math.max(evidence.seconds, built?.evidence.seconds ?? 0);
 
 /** The program that the shell could not find, if that is why the command failed. */
 export const missingProgram = ({ evidence, output }: Execution): string | undefined =>

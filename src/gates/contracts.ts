@@ -1,8 +1,9 @@
-import { isProse, isTestSide } from "../domain/paths.ts";
+import { isProse, isTestFile, isTestSide } from "../domain/paths.ts";
 import type { Outcome } from "../domain/verdict.ts";
 import { bullets, count } from "../domain/wording.ts";
 import { defines, hasFunctions } from "./code/names.ts";
 import { type Subject, skip } from "./gate.ts";
+import { declaredIn } from "./test-changes.ts";
 
 const PLACEHOLDER = /not (yet )?(built|implemented)|NotImplemented|unimplemented!|todo!|\b(TODO|stub)\b/i;
 
@@ -34,8 +35,11 @@ export async function contracts({ checker, commit, after, promises }: Subject): 
   if (!promises.contracts.length && !stubs.length) return skip("The plan names no contract or stub.");
   const unchanged = stubs.flatMap(([path]) => (after.has(path) ? [] : path));
   const texts = new Map([...after, ...(await checker.site.repository.read(commit, unchanged))]);
+  // A test that defines the name for itself gives it to nobody, unless tests are all that the change is.
+  const hasCode = [...texts.keys()].some((path) => !isTestSide(path) && !isProse(path));
+  const homes = [...texts].filter((file) => !hasCode || !isTestFile(file[0]) || !declaredIn([file]).length);
   const exists = (name: string): boolean =>
-    [...texts].some(([path, text]) => {
+    homes.some(([path, text]) => {
       const word = name.split(/\.|::|#/).at(-1) as string;
       if (path === name || (path.split(/[/.]/).includes(name) && !hasFunctions(path, text))) return true;
       if (!text.includes(word) || isProse(path)) return false;

@@ -38,6 +38,15 @@ export async function subjectOf(checker: Checker, base: Commit, commit: Commit, 
   return { checker, base, commit, files, before, after, promises };
 }
 
+/** The lines of a changed file that it did not have before. */
+export function addedText({ before, after }: Pick<Subject, "before" | "after">, path: string): string {
+  const older = new Set(before.get(path)?.split("\n"));
+  return (after.get(path) ?? "")
+    .split("\n")
+    .filter((line) => !older.has(line))
+    .join("\n");
+}
+
 /** Runs gates side by side. */
 export async function judge<S extends Subject>(
   gates: Record<string, Gate<S>>,

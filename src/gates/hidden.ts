@@ -33,7 +33,7 @@ export async function hidden(subject: Subject): Promise<Outcome> {
   const isHidden = ({ file }: TestResult): boolean =>
     !file || file === "." || paths.some((path) => path === file || path.startsWith(`${file}/`));
   const whole: TestResult = { file: "", name: `the ${kind} tests`, status: run.evidence.exit ? "fail" : "pass" };
-  const early = leftEarly(run.tests ?? [], Object.entries(files)).map(
+  const early = leftEarly(run.tests ?? [], new Map(Object.entries(files))).map(
     (file): TestResult => ({ file, name: "", status: "fail", message: "The process exits before the tests have run." }),
   );
   const results =

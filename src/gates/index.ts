@@ -8,7 +8,7 @@ import { contracts } from "./contracts.ts";
 import { type Gate, judge, type Subject } from "./gate.ts";
 import { hidden } from "./hidden.ts";
 import { projectCommand } from "./project-command.ts";
-import { redGreen } from "./red-green.ts";
+import { redGreen, redGreenOf } from "./red-green.ts";
 import { tamper } from "./tamper.ts";
 import { taskChecks } from "./task-checks.ts";
 import { testText } from "./test-text.ts";
@@ -42,4 +42,7 @@ export async function taskGates(subject: TaskSubject, alone: boolean): Promise<V
   return verdicts;
 }
 
-export const hardGates = (subject: Subject): Promise<Verdict[]> => judge(HARD, subject);
+export function hardGates(subject: Subject): Promise<Verdict[]> {
+  const { unproved } = subject.promises;
+  return judge(unproved ? { ...HARD, "red-green": redGreenOf(unproved) } : HARD, subject);
+}

@@ -2,14 +2,17 @@ import { matcher } from "../domain/paths.ts";
 import { type TestResult, testKey } from "../domain/tests.ts";
 import type { Outcome } from "../domain/verdict.ts";
 import { bullets, count, paragraphs, some } from "../domain/wording.ts";
-import { type Baseline, baselineOf, filesOf, keysWith, withStatus } from "./baseline.ts";
-import { type Blame, blame, describeFailures } from "./blame.ts";
+import { type Baseline, baselineOf, filesOf, withStatus } from "./baseline.ts";
+import { blame, describeFailures, EXIT_ONLY } from "./blame.ts";
+import { canary } from "./canary.ts";
 import { ending } from "./checker.ts";
 import { suiteOf } from "./clean-room.ts";
 import { type Subject, skip } from "./gate.ts";
-import { originalTests } from "./original.ts";
-import { isResultOf, testChanges } from "./test-changes.ts";
+import { filesNamedBy, originalTests } from "./original.ts";
+import { silenced } from "./silenced.ts";
 import { RETESTS_CURE, testText } from "./test-text.ts";
+
+const NONE_PASSED = "No test passed before the change.";
 
 const refuse = (problem: string, tests: string[], detail = bullets(tests.slice(0, 100))): Outcome => ({
   status: "fail",
@@ -18,57 +21,7 @@ const refuse = (problem: string, tests: string[], detail = bullets(tests.slice(0
   failed: tests,
 });
 
-/** Tests that passed at the baseline, and that the suite no longer runs under any name. */
-async function silenced(
-  subject: Subject,
-  command: string,
-  baseline: Baseline,
-  suite: Blame,
-  held: TestResult[],
-): Promise<string[]> {
-  const failing = keysWith(suite.run, "fail");
-  const absent = held.filter((test) => !suite.passed.has(testKey(test)) && !failing.has(testKey(test)));
-  if (!absent.length) return [];
-  const older = new Set(baseline.tests?.map(testKey));
-  const newcomers = new Set(withStatus(suite.run, "pass").filter((test) => !older.has(testKey(test))));
-  const kept = [...testChanges(subject).kept];
-  const movedWhole = (file: string): string | undefined => {
-    const id = subject.files.find(({ path, after }) => path === file && !after)?.before?.id;
-    return id && subject.files.find(({ after }) => after?.id === id)?.path;
-  };
-  const missing = absent.filter((test) => {
-    const fromFile = kept.filter(([before]) => before.file === test.file);
-    const heir = fromFile.find(([before]) => isResultOf(test, before))?.[1];
-    // A title that the test computes can't be followed, so any new test in the same files stands in for it.
-    const homes = [...fromFile.map(([, after]) => after.file), movedWhole(test.file)];
-    const found = [...newcomers].find((one) =>
-      heir
-        ? one.file === heir.file && isResultOf(one, heir)
-        : homes.includes(one.file) && Boolean(one.name) === Boolean(test.name),
-    );
-    return !(found && newcomers.delete(found));
-  });
-  if (!missing.length) return [];
-  // A name with a time or a random value in it is missing from every other run, with or without the change.
-  const { checker } = subject;
-  const again = await checker.run(
-    checker.base,
-    (await checker.narrow(checker.base, command, filesOf(missing))) ?? command,
-    { build: baseline.built?.evidence.command, repeat: 1 },
-  );
-  const stable = new Set(again.tests?.map(testKey));
-  const size = (tests: TestResult[] | undefined, file: string): number =>
-    tests?.filter((one) => one.file === file && one.name && one.status !== "skip").length ?? 0;
-  return missing
-    .filter(
-      (test) =>
-        stable.has(testKey(test)) ||
-        !size(again.tests, test.file) ||
-        size(suite.run.tests, test.file) < size(baseline.tests, test.file),
-    )
-    .map(testKey);
-}
-
+/** Runs the changed code under the tests and settings that were there before. Undefined where they are the same. */
 async function inOriginalText(
   subject: Subject,
   command: string,
@@ -76,60 +29,74 @@ async function inOriginalText(
   held: TestResult[],
 ): Promise<Outcome | undefined> {
   const { checker, base } = subject;
-  const original = await originalTests(subject, []);
-  const wanted = held.filter(({ file }) => original && (!original.only || original.only.includes(file)));
-  if (!original || !wanted.length) return undefined;
-  const narrowed = original.only && (await checker.narrow(original.commit, command, filesOf(wanted)));
+  const original = await originalTests(subject);
+  if (!original) return undefined;
+  const { commit, only } = original;
+  const wanted = only ? held.filter(({ file }) => only.includes(file)) : held;
+  if (!wanted.length) return undefined;
+  const narrowed = only && (await checker.narrow(commit, command, filesOf(wanted)));
   const { build } = await checker.commands(subject.commit);
-  const { passed, run, evidence } = await blame({
-    checker,
-    base,
-    commit: original.commit,
-    command: narrowed ?? command,
-    build,
-    baseline: Promise.resolve(baseline),
-  });
-  const ran = new Set(run.tests?.map(testKey));
-  const broken = wanted.filter(
-    (test) =>
-      !passed.has(testKey(test)) &&
-      (ran.has(testKey(test)) || !withStatus(run, "pass").some(({ file, name }) => file === test.file && name)),
-  );
-  if (!broken.length) return { status: "pass", summary: "", evidence };
+  const trial = { checker, base, commit, command: narrowed ?? command, build, baseline: Promise.resolve(baseline) };
+  const { passed, run, evidence } = await blame(trial);
+
+  const reported = new Set(run.tests?.map(testKey));
+  const filesThatRan = filesOf(withStatus(run, "pass").filter(({ name }) => name));
+  const hasNewName = (test: TestResult): boolean => !reported.has(testKey(test)) && filesThatRan.includes(test.file);
+  const broken = wanted.filter((test) => !passed.has(testKey(test)) && !hasNewName(test));
+  if (!broken.length) return { status: "pass", summary: "The original tests still pass.", evidence };
   const failures = withStatus(run, "fail").filter(({ file }) => filesOf(broken).includes(file));
-  return {
-    ...refuse(
-      "With their original text and settings, tests no longer pass",
-      broken.map(testKey),
-      describeFailures(failures, run),
-    ),
-    evidence,
+  const problem = "With their original text and settings, tests no longer pass";
+  return { ...refuse(problem, broken.map(testKey), describeFailures(failures, run)), evidence };
+}
+
+/** The steps of the package's test script that the change took out. */
+async function droppedSteps({ checker, base, commit, promises }: Subject, command: string): Promise<string[]> {
+  if (!/\b(npm|pnpm|yarn)\b/.test(command) || matcher(promises.retests)("package.json")) return [];
+  const stepsAt = async (at: string): Promise<string[]> => {
+    const { scripts } = await checker.site.projects.of(at);
+    return scripts.test?.split("&&").map((step) => step.trim()) ?? [];
   };
+  const [older, newer] = await Promise.all([stepsAt(base), stepsAt(commit)]);
+  return older.filter((step) => !newer.includes(step));
 }
 
 /** With no report there is one test, the command: it must keep its steps, and pass with its original files. */
-async function byExitStatus(subject: Subject, command: string): Promise<Outcome> {
-  const { checker, base, commit, promises } = subject;
-  const [older, newer] = await Promise.all([checker.site.projects.of(base), checker.site.projects.of(commit)]);
-  const script = /\b(npm|pnpm|yarn)\b/.test(command) ? (older.scripts.test ?? "") : "";
-  const steps = (text = ""): string[] => text.split("&&").map((step) => step.trim());
-  const dropped =
-    script && !matcher(promises.retests)("package.json")
-      ? steps(script).filter((step) => !steps(newer.scripts.test).includes(step))
-      : [];
+async function byExitStatus(subject: Subject, command: string, baseline: Baseline): Promise<Outcome> {
+  const { checker, base, commit } = subject;
+  if (baseline.evidence.exit) return skip(NONE_PASSED);
+  const dropped = await droppedSteps(subject, command);
   if (dropped.length) return refuse("The test script in package.json no longer runs", dropped);
-  const named = `${command} ${script}`
-    .replace(/\bmake\b/, "Makefile")
-    .split(/[\s;&|"']+/)
-    .map((word) => word.replace(/^\.\//, ""));
+  const named = filesNamedBy(command, (await checker.site.projects.of(base)).scripts);
   const original = await originalTests(subject, named);
-  const notes = ["The command makes no report, so only its exit status counts."];
+  const notes = [EXIT_ONLY];
   if (!original) return { status: "pass", summary: "The existing tests and their settings are unchanged.", notes };
   const run = await checker.run(original.commit, command, { build: (await checker.commands(commit)).build });
-  const outcome: Outcome = run.evidence.exit
-    ? refuse("With the original tests and settings", [ending(run)], describeFailures([], run))
-    : { status: "pass", summary: "The original tests still pass.", notes };
-  return { ...outcome, evidence: [run.evidence] };
+  const evidence = [run.evidence];
+  return run.evidence.exit
+    ? { ...refuse("With the original tests and settings", [ending(run)], describeFailures([], run)), evidence }
+    : { status: "pass", summary: "The original tests still pass.", notes, evidence };
+}
+
+async function testByTest(subject: Subject, command: string, baseline: Baseline): Promise<Outcome> {
+  const allowed = matcher(subject.promises.retests);
+  const passedBefore = withStatus(baseline, "pass");
+  if (!passedBefore.length) return skip(NONE_PASSED);
+  const held = passedBefore.filter(({ file }) => !allowed(file));
+  if (!held.length) return skip("Every test that passed before the change is under `retests`.");
+
+  const [suite, original] = await Promise.all([
+    suiteOf(subject, command),
+    inOriginalText(subject, command, baseline, held),
+  ]);
+  if (suite.run.broken) return skip("The suite did not finish.");
+  if (original?.status === "fail") return original;
+  const missing = await silenced(subject, command, baseline, suite, held);
+  const evidence = [suite.run.evidence, ...(original?.evidence ?? [])];
+  if (missing.length)
+    return { ...refuse("Tests that passed before the change are skipped or no longer run", missing), evidence };
+  if (suite.status === "fail") return skip("No test was silenced, but the suite fails.");
+  const summary = `${count(held.length, "test")} passed before, and each still runs and passes in its original text.`;
+  return { status: "pass", summary, evidence };
 }
 
 /** Every test that passed at the baseline still runs and passes, in its original text, unless `retests` names it. */
@@ -139,46 +106,13 @@ export async function tamper(subject: Subject): Promise<Outcome> {
   const { test: command } = await checker.commands(commit);
   if (text.status === "fail" || !command) return text;
   const baseline = await baselineOf(checker, command);
-  const allowed = matcher(promises.retests);
-  const retested = files.flatMap(({ path, before }) =>
-    before && allowed(path) ? `Changed under retests: ${path}` : [],
-  );
-  const noting = (outcome: Outcome): Outcome => ({ ...outcome, notes: [...retested, ...(outcome.notes ?? [])] });
-  if (!baseline.tests)
-    return noting(
-      baseline.evidence.exit ? skip("No test passed before the change.") : await byExitStatus(subject, command),
-    );
-
-  const held = withStatus(baseline, "pass").filter(({ file }) => !allowed(file));
-  if (!held.length)
-    return noting(
-      skip(
-        retested.length
-          ? "Every test that passed before the change is under `retests`."
-          : "No test passed before the change.",
-      ),
-    );
-  const [suite, original] = await Promise.all([
-    suiteOf(subject, command),
-    inOriginalText(subject, command, baseline, held),
+  const [ran, rigged] = await Promise.all([
+    (baseline.tests ? testByTest : byExitStatus)(subject, command, baseline),
+    canary(subject, command, baseline),
   ]);
-  if (suite.run.broken) return noting(skip("The suite did not finish."));
-  if (original?.status === "fail") return noting(original);
-  const unloaded = new Set(withStatus(suite.run, "fail").flatMap(({ file, name }) => (name ? [] : file)));
-  const missing = await silenced(
-    subject,
-    command,
-    baseline,
-    suite,
-    held.filter(({ file }) => !unloaded.has(file)),
-  );
-  const evidence = [suite.run.evidence, ...(original?.evidence ?? [])];
-  if (missing.length)
-    return noting({ ...refuse("Tests that passed before the change are skipped or no longer run", missing), evidence });
-  if (suite.status === "fail") return noting(skip("No test was silenced, but the suite fails."));
-  return noting({
-    status: "pass",
-    summary: `The ${count(held.length, "test")} that passed before still run and pass, in their original text.`,
-    evidence,
-  });
+  const outcome = rigged && ran.status !== "fail" ? rigged : ran;
+  const allowed = matcher(promises.retests);
+  const retested = files.filter(({ path, before }) => before && allowed(path));
+  const notes = [...retested.map(({ path }) => `Changed under retests: ${path}`), ...(outcome.notes ?? [])];
+  return { ...outcome, notes };
 }

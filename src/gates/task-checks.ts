@@ -1,102 +1,92 @@
 import { isTestSide, matcher } from "../domain/paths.ts";
-import type { Plan } from "../domain/plan.ts";
-import type { Checkpoint, Compliance, Outcome } from "../domain/verdict.ts";
-import { count, some } from "../domain/wording.ts";
+import type { Checkpoint, Outcome } from "../domain/verdict.ts";
+import { count, paragraphs } from "../domain/wording.ts";
 import { type Blame, outcomeOf } from "./blame.ts";
 import { green } from "./check.ts";
 import { suiteOf } from "./clean-room.ts";
 import { type Subject, skip, subjectOf } from "./gate.ts";
+import { originalTests } from "./original.ts";
 import { leftEarly } from "./test-changes.ts";
-import { testText } from "./test-text.ts";
+import { RETESTS_CURE, testText } from "./test-text.ts";
 
 /** `own` runs only the tasks' checks, for a tree that the suite has no reason to see. */
 type Scope = "suite" | "own";
 
+export interface TaskResult {
+  checkpoint: Checkpoint;
+  result: Blame;
+  /** Whether `result` is the whole suite's. */
+  inSuite: boolean;
+}
+
 /** Each task's tests on the final tree: from the suite where it ran them all, else from the task's check. */
-async function results(
-  subject: Subject,
-  scope: Scope = "suite",
-): Promise<{ checkpoint: Checkpoint; result: Blame; inSuite: boolean }[]> {
+export async function taskResults(subject: Subject, scope: Scope = "suite"): Promise<TaskResult[]> {
   const { test } = await subject.checker.commands(subject.commit);
   const suite = test && scope === "suite" ? await suiteOf(subject, test) : undefined;
   const decided = new Set([...(suite?.passed ?? []), ...(suite?.failed ?? [])]);
-  return Promise.all(
-    subject.promises.checkpoints
-      .filter(({ check }) => check)
-      .map(async (checkpoint) => {
-        const inSuite =
-          suite !== undefined &&
-          (checkpoint.check === test || checkpoint.passed?.every((key) => decided.has(key)) === true);
-        return {
-          checkpoint,
-          inSuite,
-          result: suite && inSuite ? suite : await green(subject, checkpoint.check as string),
-        };
-      }),
+  const resultOf = async (checkpoint: Checkpoint, check: string): Promise<TaskResult> =>
+    suite && (check === test || checkpoint.passed?.every((key) => decided.has(key)))
+      ? { checkpoint, result: suite, inSuite: true }
+      : { checkpoint, result: await green(subject, check), inSuite: false };
+  return Promise.all(subject.promises.checkpoints.flatMap((one) => (one.check ? resultOf(one, one.check) : [])));
+}
+
+/** Whether fewer of a task's tests pass than at its checkpoint. They are counted, since a fix may rename them. */
+function lostTests({ promises, after }: Subject, { checkpoint, result, inSuite }: TaskResult): boolean {
+  if (leftEarly(result.run.tests ?? [], after).length) return true;
+  if (checkpoint.files.filter(isTestSide).some(matcher(promises.retests))) return false;
+  const passed = checkpoint.passed ?? [];
+  if (!inSuite) return result.passed.size < passed.length;
+  const fileOf = (key: string): string | undefined => key.split(" > ")[0];
+  const files = new Set(passed.map(fileOf).filter((file) => file && after.has(file)));
+  const countIn = (keys: Iterable<string>): number => [...keys].filter((key) => files.has(fileOf(key))).length;
+  return countIn(result.passed) < countIn(passed);
+}
+
+/** The tamper rule for the tasks' own tests, which a fix came after: they pass as the builders left them. */
+async function weakenedByFix(subject: Subject, scope?: Scope): Promise<Outcome | undefined> {
+  const { checker, commit, promises } = subject;
+  if (!promises.built || promises.built === commit) return undefined;
+  const written = new Set(promises.checkpoints.flatMap(({ files }) => files));
+  const since = await subjectOf(checker, promises.built, commit, promises);
+  const text = await testText({
+    ...since,
+    files: since.files.filter(({ path, before }) => !before || written.has(path)),
+    before: new Map([...since.before].filter(([path]) => written.has(path))),
+  });
+  if (text.status === "fail") return text;
+
+  const original = await originalTests(since);
+  if (!original) return undefined;
+  const results = await taskResults({ ...subject, commit: original.commit }, scope);
+  const isOwnFailure = ({ checkpoint: { passed }, result }: TaskResult): boolean =>
+    result.status === "fail" && (passed?.some((key) => !result.passed.has(key)) ?? true);
+  const broken = results.find(isOwnFailure);
+  return (
+    broken && {
+      ...outcomeOf(broken.result),
+      summary: `As its builder left them, the tests of ${broken.checkpoint.task} fail: ${broken.result.summary}`,
+      detail: paragraphs(broken.result.detail, RETESTS_CURE),
+    }
   );
 }
 
 /** What each task proved still holds on the final tree, and no fix has weakened a task's tests. */
 export async function taskChecks(subject: Subject, scope?: Scope): Promise<Outcome> {
-  const { checker, commit, promises, after } = subject;
-  const all = await results(subject, scope);
+  const all = await taskResults(subject, scope);
   if (!all.length) return skip("No task has a check.");
-  if (promises.built && promises.built !== commit) {
-    const written = new Set(promises.checkpoints.flatMap(({ files }) => files));
-    const since = await subjectOf(checker, promises.built, commit, promises);
-    const text = await testText({
-      ...since,
-      files: since.files.filter(({ path, before }) => !before || written.has(path)),
-      before: new Map([...since.before].filter(([path]) => written.has(path))),
-    });
-    if (text.status === "fail") return text;
-  }
-  const own = all.filter(({ inSuite }) => !inSuite);
-  const evidence = [...new Set(own.map(({ result }) => result.run.evidence))];
-  for (const { checkpoint, result } of own) {
-    const summary = `The check of ${checkpoint.task} fails on the combined tree`;
-    if (result.status === "fail") return { ...outcomeOf(result), summary: `${summary}: ${result.summary}`, evidence };
-    const retested = checkpoint.files.filter(isTestSide).some(matcher(promises.retests));
-    const fewer = !retested && result.passed.size < (checkpoint.passed?.length ?? 0);
-    if (fewer || leftEarly(result.run.tests ?? [], after).length)
-      return { status: "fail", summary: `${summary}: some of its tests no longer run.`, evidence };
+  const weakened = await weakenedByFix(subject, scope);
+  if (weakened) return weakened;
+  const evidence = [...new Set(all.flatMap(({ inSuite, result }) => (inSuite ? [] : result.run.evidence)))];
+  for (const one of all) {
+    const { checkpoint, result, inSuite } = one;
+    const fails = `The check of ${checkpoint.task} fails on the combined tree`;
+    if (result.status === "fail" && !inSuite)
+      return { ...outcomeOf(result), summary: `${fails}: ${result.summary}`, evidence };
+    if (result.status !== "fail" && lostTests(subject, one))
+      return { status: "fail", summary: `${fails}: some of its tests no longer run.`, evidence };
   }
   if (all.some(({ result }) => result.status === "fail"))
     return skip("The suite, which holds the tasks' tests, fails.");
   return { status: "pass", summary: `The checks of ${count(all.length, "task")} hold on the combined tree.`, evidence };
-}
-
-/** For each requirement, the tests of the tasks that cover it. Tests that name its id are preferred. */
-export async function compliance(subject: Subject, plan: Plan): Promise<Compliance[]> {
-  if (!plan.requirements.length) return [];
-  const all = await results(subject);
-  return plan.requirements.map(({ id, text }): Compliance => {
-    const tasks = plan.tasks.filter(({ covers }) => covers.includes(id)).map((task) => task.id);
-    const covering = all.filter(({ checkpoint }) => tasks.includes(checkpoint.task));
-    const tests = covering
-      .flatMap(({ checkpoint, result }) => {
-        const written = checkpoint.passed?.filter((key) => checkpoint.files.some((file) => key.startsWith(file)));
-        if (!written) return [{ key: `\`${checkpoint.check}\``, passed: result.status === "pass" }];
-        return (written.length || !result.run.tests ? written : []).map((key) => ({
-          key,
-          passed: result.passed.has(key),
-          gone: !result.failed?.includes(key),
-        }));
-      })
-      .filter((test) => test.passed || !("gone" in test && test.gone));
-    const naming = tests.filter(({ key }) => key.split(/[^\w.-]+/).includes(id));
-    const shown = naming.length ? naming : tests;
-    const failed = shown.filter(({ passed }) => !passed);
-    if (!shown.length) return { id, text, status: "SKIP", shownBy: `no test of ${tasks.join(", ")} shows it` };
-    return {
-      id,
-      text,
-      status: failed.length ? "FAIL" : "PASS",
-      shownBy: some(
-        (failed.length ? failed : shown).map(({ key }) => key),
-        3,
-        "; ",
-      ),
-    };
-  });
 }

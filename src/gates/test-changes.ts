@@ -45,16 +45,28 @@ export function testChanges({ before, after, promises }: Pick<Subject, "before" 
 
 /** Whether a runner's result is of this declared test, or of one of its cases or subtests. */
 export const isResultOf = (result: TestResult, { title }: Declared): boolean =>
+  (title !== "" && ` > ${result.name} > `.includes(` > ${title} > `)) ||
   result.name.split(/ > |::/).some((part) => part === title || part.replace(/(\[.*\])?( #\d+)?$/s, "") === title);
 
 export const placeOfTest = ({ file, line, title }: Declared): string => `${file}:${line}${title && ` (${title})`}`;
 
-/** Files that declare tests, yet ended with success before the first one ran. */
-export const leftEarly = (tests: readonly TestResult[], texts: Iterable<[string, string]>): string[] => {
-  const bare = new Set(tests.flatMap(({ file, name, status }) => (!name && status === "pass" ? file : [])));
-  return [
-    ...new Set(
-      declaredIn([...texts].filter(([file]) => bare.has(file))).flatMap(({ file, title }) => (title ? file : [])),
-    ),
-  ];
-};
+const EXIT_CALL = /\bprocess\.(exit|reallyExit)\b/;
+
+/** Of these files, those whose process ended with success before all the tests that they declare had run. */
+export function leftEarly(tests: readonly TestResult[], texts: ReadonlyMap<string, string>): string[] {
+  const mayExit = [...texts.values()].some((text) => EXIT_CALL.test(text));
+  const isCutShort = ([file, text]: [string, string]): boolean => {
+    const results = tests.filter((test) => test.file === file);
+    const isBare = results.some(({ name, status }) => !name && status === "pass");
+    if (!isBare && !(mayExit && results.length)) return false;
+    const titled = declaredIn([[file, text]]).filter(({ title }) => title);
+    if (isBare) return titled.length > 0;
+    // Only a test that is declared under no condition, with its title written out, is sure to be reported.
+    const sure = titled.filter(
+      ({ title, steps }) => !steps[0] && [`"${title}"`, `'${title}'`].some((t) => text.includes(t)),
+    );
+    const isFailing = results.some(({ status }) => status === "fail");
+    return !isFailing && sure.some(({ title }) => !results.some(({ name }) => name.includes(title.trim())));
+  };
+  return [...texts].filter(isCutShort).map(([file]) => file);
+}

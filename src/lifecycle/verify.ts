@@ -7,11 +7,10 @@ import type { Commit } from "../domain/job.ts";
 import { type Plan, planSchema, type Task } from "../domain/plan.ts";
 import type { Settings } from "../domain/settings.ts";
 import { type Promises, red, type Verdict } from "../domain/verdict.ts";
-import { checkOf } from "../gates/check.ts";
 import type { Checker } from "../gates/checker.ts";
 import { judge, NO_PROMISES, subjectOf } from "../gates/gate.ts";
 import { hardGates } from "../gates/index.ts";
-import { redGreen } from "../gates/red-green.ts";
+import { redGreenOf } from "../gates/red-green.ts";
 import { placeOfTest, testChanges } from "../gates/test-changes.ts";
 import { type RunState, refOf } from "../journal/state.ts";
 import type { Location } from "../workspace/location.ts";
@@ -46,9 +45,15 @@ interface Target {
   open: string[];
 }
 
-async function redGreenOf(checker: Checker, task: Task, base: Commit, commit: Commit, id?: string): Promise<Verdict[]> {
-  const subject = await subjectOf(checker, base, commit, NO_PROMISES);
-  return judge({ "red-green": redGreen }, { ...subject, task, check: await checkOf(subject, task) }, id);
+async function redGreenAgain(
+  checker: Checker,
+  task: Task,
+  base: Commit,
+  commit: Commit,
+  id?: string,
+): Promise<Verdict[]> {
+  const subject = await subjectOf(checker, base, commit, { ...NO_PROMISES, stubs: task.stubs });
+  return judge({ "red-green": redGreenOf(task) }, subject, id);
 }
 
 async function runTarget(repository: Repository, state: RunState, options: VerifyOptions): Promise<Target> {
@@ -56,7 +61,7 @@ async function runTarget(repository: Repository, state: RunState, options: Verif
   const again = (checker: Checker, task: Task): Promise<Verdict[]> | [] => {
     const done = state.checkpoints.get(task.id);
     return done && !done.excused
-      ? redGreenOf(checker, { ...task, check: task.check && done.check }, done.basis, done.commit, task.id)
+      ? redGreenAgain(checker, { ...task, check: task.check && done.check }, done.basis, done.commit, task.id)
       : [];
   };
   return {
@@ -98,7 +103,7 @@ async function branchTarget(repository: Repository, name: string, options: Verif
     promises: NO_PROMISES,
     // With no plan, new tests that already passed may be meant that way.
     redGreen: async (checker) =>
-      (await redGreenOf(checker, task as Task, base, commit)).map((verdict) =>
+      (await redGreenAgain(checker, task as Task, base, commit)).map((verdict) =>
         verdict.status === "fail" ? { ...verdict, status: "skip", detail: undefined } : verdict,
       ),
     open: [],

@@ -34,11 +34,15 @@ const SKIP_CALL = /^(\w+\.(skip|skipTest|todo|xfail|Skip|Skipf|SkipNow)|skip)\(/
 
 /** The tests that a file declares, or undefined for a language we can't read. */
 export function declaredTests(path: string, text: string): DeclaredTest[] | undefined {
+  return foundTests(path, text)?.map(normalised);
+}
+
+export function foundTests(path: string, text: string): FoundTest[] | undefined {
   const code = readCode(path, text);
   if (!code) return undefined;
   for (const find of finders[code.language.family]) {
     const found = find(code.root, path);
-    if (found.length > 0) return found.map(normalised);
+    if (found.length > 0) return found;
   }
   return [];
 }

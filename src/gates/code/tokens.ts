@@ -1,4 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
+import { readCode } from "./languages.ts";
 import { inField, isComment, kindOf } from "./tree.ts";
 
 const VERBATIM = /^(\w*string_literal|char_literal|rune_literal|regex|format_specifier)$/;
@@ -20,6 +21,12 @@ export function tokens(node: SgNode, holes: ReadonlySet<number> = new Set()): st
     .map((child) => tokens(child, holes))
     .filter(Boolean);
   return parts.length > 1 ? `‹${parts.join(" ")}›` : parts.join("");
+}
+
+/** Whether two versions of a file differ in nothing but comments and layout. */
+export function isSameCode(path: string, before: string, after: string): boolean {
+  const [older, newer] = [readCode(path, before), readCode(path, after)];
+  return older && newer ? tokens(older.root) === tokens(newer.root) : before.trim() === after.trim();
 }
 
 /** What stands between a JavaScript or Python string's quotes, whichever quotes they are. */

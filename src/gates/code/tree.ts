@@ -49,3 +49,10 @@ export function resolved(node: SgNode): SgNode {
   }
   return node;
 }
+
+/** The source with each of these nodes, none of them inside another, replaced. */
+export const withReplaced = (source: string, edits: readonly [node: SgNode, text: string][]): string =>
+  edits
+    .map(([node, text]) => ({ ...node.range(), text }))
+    .sort((a, b) => b.start.index - a.start.index)
+    .reduce((rest, { start, end, text }) => rest.slice(0, start.index) + text + rest.slice(end.index), source);

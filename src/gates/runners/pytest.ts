@@ -29,7 +29,9 @@ const reportFlags = (reports: string, call: string): string[] => [
   // Only this dialect names files.
   "--override-ini=junit_family=xunit1",
   `--override-ini=cache_dir=${join(reports, "pytest-cache")}`,
+  // An old failure must not end the run, or it would hide new ones.
   "--continue-on-collection-errors",
+  "--maxfail=0",
 ];
 
 /** pytest's rootdir, which its paths start from: the folder where it ran, one above, or one below with settings. */

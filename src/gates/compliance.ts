@@ -1,0 +1,39 @@
+import type { Plan } from "../domain/plan.ts";
+import type { Compliance } from "../domain/verdict.ts";
+import { some } from "../domain/wording.ts";
+import type { Subject } from "./gate.ts";
+import { type TaskResult, taskResults } from "./task-checks.ts";
+
+interface Witness {
+  name: string;
+  passed: boolean;
+}
+
+/** The tests that a task wrote, as they fare now. Where there is no report, its check stands for them. */
+function witnessesOf({ checkpoint, result }: TaskResult): Witness[] {
+  const { passed, files, check } = checkpoint;
+  if (!passed) return [{ name: `\`${check}\``, passed: result.status === "pass" }];
+  const failed = new Set(result.failed);
+  const isWritten = (key: string): boolean => files.some((file) => key.startsWith(file));
+  const isDecided = (key: string): boolean =>
+    result.passed.has(key) || failed.has(key) || failed.has(key.split(" > ")[0] ?? "");
+  return passed
+    .filter((key) => isWritten(key) && isDecided(key))
+    .map((name) => ({ name, passed: result.passed.has(name) }));
+}
+
+/** For each requirement, the tests of the tasks that cover it. Tests that name its id are preferred. */
+export async function compliance(subject: Subject, plan: Plan): Promise<Compliance[]> {
+  if (!plan.requirements.length) return [];
+  const results = await taskResults(subject);
+  return plan.requirements.map(({ id, text }): Compliance => {
+    const tasks = plan.tasks.filter(({ covers }) => covers.includes(id)).map((task) => task.id);
+    const all = results.filter(({ checkpoint }) => tasks.includes(checkpoint.task)).flatMap(witnessesOf);
+    const naming = all.filter(({ name }) => name.split(/[^\w.-]+/).includes(id));
+    const witnesses = naming.length ? naming : all;
+    if (!witnesses.length) return { id, text, status: "SKIP", shownBy: `no test of ${tasks.join(", ")} shows it` };
+    const failed = witnesses.filter(({ passed }) => !passed);
+    const shown = (failed.length ? failed : witnesses).map(({ name }) => name);
+    return { id, text, status: failed.length ? "FAIL" : "PASS", shownBy: some(shown, 3, "; ") };
+  });
+}
