@@ -1,5 +1,6 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { quote } from "shell-quote";
 import type { Commit } from "../domain/job.ts";
 import { fields } from "../workspace/git.ts";
 import { SetupError } from "../workspace/installs.ts";
@@ -22,7 +23,9 @@ function mergeJson(base: unknown, ours: unknown, theirs: unknown): unknown {
   if (isDeepStrictEqual(base, ours) || isDeepStrictEqual(ours, theirs)) return theirs;
   if (isDeepStrictEqual(base, theirs)) return ours;
   if (!isObject(ours) || !isObject(theirs)) return CLASH;
-  const entries = Object.keys({ ...ours, ...theirs }).map((key) => [
+  const keys = Object.keys({ ...ours, ...theirs });
+  const isSorted = (one: object): boolean => isDeepStrictEqual(Object.keys(one), Object.keys(one).sort());
+  const entries = (isSorted(ours) && isSorted(theirs) ? keys.sort() : keys).map((key) => [
     key,
     mergeJson(isObject(base) ? base[key] : undefined, ours[key], theirs[key]),
   ]);
@@ -48,8 +51,16 @@ async function mergePackages(
   });
 }
 
+/** The command that generates the lockfiles in a folder, if slipway knows one. */
+async function relockCommand({ projects }: Owned, commit: Commit, folder: string): Promise<string | undefined> {
+  const { relock: command } = (await projects.of(commit, folder)).toolchain;
+  return command && (folder === "." ? command : `( cd ${quote([`./${folder}`])} && ${command} )`);
+}
+
 /** The commit with its lockfiles made to fit its manifests. If that fails, the gates will say why the install does. */
-function relock(run: Owned, commit: Commit, command: string): Promise<Commit> {
+async function relock(run: Owned, commit: Commit, commands: (string | undefined)[]): Promise<Commit> {
+  const command = [...new Set(commands)].filter(Boolean).join(" && ");
+  if (!command) return commit;
   return run.journal.step(`relock/${commit}`, () =>
     run.pool.with(commit, async (workspace) => {
       try {
@@ -71,9 +82,7 @@ function relock(run: Owned, commit: Commit, command: string): Promise<Commit> {
 /** An agent's work, with the lockfile brought up to date if it changed the dependencies. */
 export async function withLockfiles(run: Owned, start: Commit, commit: Commit): Promise<Commit> {
   const [before, after] = await Promise.all([run.projects.of(start), run.projects.of(commit)]);
-  return before.dependencies !== after.dependencies && after.toolchain.relock
-    ? relock(run, commit, after.toolchain.relock)
-    : commit;
+  return before.dependencies === after.dependencies ? commit : relock(run, commit, [after.toolchain.relock]);
 }
 
 /** Merges two lines of work. A lockfile that both changed is generated again, since a text merge can be silently wrong. */
@@ -87,20 +96,25 @@ export async function combine(run: Owned, ours: Commit, theirs: Commit): Promise
     theirs,
     merged.conflicts.filter((path) => basename(path) === "package.json"),
   );
-  const { relock: command } = (await run.projects.of(theirs)).toolchain;
-  const blended = command
-    ? fields(
-        await repository.git(["diff-tree", "-c", "-r", "-z", "--name-only", "--no-commit-id", merged.commit]),
-      ).filter(isLockfile)
-    : [];
-  const ourFiles = blended.length ? await repository.files(ours) : undefined;
-  const edits = [...packages, ...blended.map((path) => [path, ourFiles?.get(path)] as const)];
+  const changedByBoth = await repository.git([
+    "diff-tree",
+    "-c",
+    "-r",
+    "-z",
+    "--name-only",
+    "--no-commit-id",
+    merged.commit,
+  ]);
+  const relocks = new Map<string, string>();
+  for (const path of fields(changedByBoth).filter(isLockfile)) {
+    const command = await relockCommand(run, theirs, dirname(path));
+    if (command) relocks.set(path, command);
+  }
+  const ourFiles = relocks.size ? await repository.files(ours) : undefined;
+  const edits = [...packages, ...[...relocks.keys()].map((path) => [path, ourFiles?.get(path)] as const)];
   const commit = await repository.edit(merged.commit, edits, "Merge manifests");
   const conflicts = merged.conflicts.filter((path) => !edits.some(([mended]) => mended === path));
-  return {
-    commit: command && edits.length && !conflicts.length ? await relock(run, commit, command) : commit,
-    conflicts,
-  };
+  return { commit: conflicts.length ? commit : await relock(run, commit, [...relocks.values()]), conflicts };
 }
 
 /** Merges checkpoints, which are known to fit together. All descend from `root`. */

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { later } from "../domain/deferred.ts";
 import { Failure } from "../domain/errors.ts";
@@ -6,8 +8,11 @@ import { baselineOf, setupFault } from "../gates/baseline.ts";
 import { SetupError } from "../workspace/installs.ts";
 import type { Run } from "./run.ts";
 
-/** A suite that can't run says so at once. One that is still running after this long is left to run beside the build. */
-const HEAD_START_MS = 5000;
+/**
+ * A suite that can't run says so early. One that is still running after this many seconds is left to run beside the
+ * build. It gets longer until it has once run well on this machine.
+ */
+const HEAD_START = { first: 20, again: 5 };
 
 async function survey(run: Run): Promise<void> {
   const { checker, state, layout } = run;
@@ -24,7 +29,8 @@ async function survey(run: Run): Promise<void> {
     if (fault) throw new Failure(fault);
   });
   judged.catch(run.halt);
-  await Promise.race([judged, sleep(HEAD_START_MS, undefined, { ref: false })]);
+  const seconds = existsSync(join(run.repository.location.store, "baselines")) ? HEAD_START.again : HEAD_START.first;
+  await Promise.race([judged, sleep(seconds * 1000, undefined, { ref: false })]);
 }
 
 /**

@@ -1,13 +1,13 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Settings } from "../domain/settings.ts";
 import { KNOWN_AGENTS } from "./hosts.ts";
 import { cacheHome, type Location } from "./location.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Who runs a command: a check or an agent's tool, a command agent itself, or an install. */
-export type Party = "check" | "agent" | "install";
+/** Who runs a command: a check or an agent's tool, a command agent itself, a package manager, or packages' scripts. */
+export type Party = "check" | "agent" | "install" | "install-script";
 
 export interface Access {
   allowWrite: string[];
@@ -16,85 +16,55 @@ export interface Access {
   allowRead: string[];
 }
 
-const REGISTRY_LOGINS = [
-  ".npmrc",
-  ".yarnrc",
-  ".yarnrc.yml",
-  ".config/pnpm",
-  ".netrc",
-  ".config/pip",
-  ".pip",
-  ".config/uv",
-  ".cargo/credentials",
-  ".cargo/credentials.toml",
-];
+const words = (text: string): string[] => text.trim().split(/\s+/);
 
-const CREDENTIALS = [
-  ...[
-    ".ssh",
-    ".gnupg",
-    ".aws",
-    ".azure",
-    ".kube",
-    ".docker",
-    ".oci",
-    ".password-store",
-    ".terraform.d",
-    ".vault-token",
-  ],
-  ...[
-    ".git-credentials",
-    ".pypirc",
-    ".pgpass",
-    ".my.cnf",
-    ".env",
-    ".gem/credentials",
-    ".m2/settings.xml",
-    ".gradle/gradle.properties",
-  ],
-  ...[
-    ".bash_history",
-    ".zsh_history",
-    ".bashrc",
-    ".bash_profile",
-    ".zshrc",
-    ".zshenv",
-    ".zprofile",
-    ".profile",
-    ".mozilla",
-  ],
-  ...[
-    ".config",
-    ".local/share/keyrings",
-    ".local/share/opencode",
-    ".cache/huggingface/token",
-    "Library/Keychains",
-    "Library/Cookies",
-  ],
-  ...Object.values(KNOWN_AGENTS).flatMap(({ login }) => login),
-];
+const REGISTRY_LOGINS = words(`
+  .npmrc .yarnrc .yarnrc.yml .config/pnpm .netrc .config/pip .pip .config/uv .cargo/credentials .cargo/credentials.toml
+`);
+
+const CREDENTIALS = words(`
+  .ssh .gnupg .aws .azure .kube .docker .oci .terraform.d .terraformrc .s3cfg .boto .databrickscfg .fly .netlify .pulumi
+  .pypirc .pgpass .pg_service.conf .my.cnf .gem/credentials .m2/settings.xml .gradle/gradle.properties .composer/auth.json
+  .bashrc .bash_profile .zshrc .zshenv .zprofile .profile .mozilla .thunderbird .pki
+  .config .local/share/keyrings .local/share/opencode .cache/huggingface/token Library/Keychains Library/Cookies
+`);
+
+/** Any other entry of the home folder whose name gives it away. */
+const TELLING_NAME = /^\.env|^\..*(history|token|passw|secret|credential)|^(secrets?|credentials?)(\.|$)|\.(pem|key)$/i;
+
+/** Variables that move a login out of its usual place. */
+const MOVED_CREDENTIALS = words(`
+  XDG_CONFIG_HOME XDG_RUNTIME_DIR CLAUDE_CONFIG_DIR CODEX_HOME GH_CONFIG_DIR DOCKER_CONFIG GNUPGHOME KUBECONFIG PGPASSFILE
+  GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE
+`);
+const MOVED_LOGINS = words("NPM_CONFIG_USERCONFIG npm_config_userconfig NETRC PIP_CONFIG_FILE UV_CONFIG_FILE");
 
 /** What tools need from `.config`, which is otherwise hidden whole since any program may keep a token there. */
-const TOOL_SETTINGS = [
-  ".config/git/config",
-  ".config/git/ignore",
-  ".config/git/attributes",
-  ".config/go/env",
-  ".config/nvm",
-  ".config/mise",
-];
+const TOOL_SETTINGS = words(`
+  .config/git/config .config/git/ignore .config/git/attributes .config/go/env .config/nvm .config/mise
+`);
 
 const inHome = (path: string): string => resolve(homedir(), path.replace(/^~\/?/, ""));
+
+/** Where a file of the home folder may be: programs follow `XDG_CONFIG_HOME`, or don't. */
+const placesOf = (path: string): string[] => [
+  inHome(path),
+  inHome(path.replace(/^\.config(?=\/)/, () => process.env.XDG_CONFIG_HOME || ".config")),
+];
+
+const namedBy = (variables: string[]): string[] => variables.flatMap((name) => process.env[name] || []);
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
 export const isInside = (path: string, folder: string): boolean =>
   [folder, real(folder)].some((one) => `${path}/`.startsWith(`${one}/`));
 
-/** `/proc` would show the reader's own variables, with the provider's key. */
-export const mayRead = ({ allowRead, denyRead }: Access, path: string): boolean =>
-  allowRead.some((folder) => isInside(path, folder)) ||
-  ![...denyRead, "/proc"].some((folder) => isInside(path, folder));
+/** The nearest rule decides. `/proc` would show the reader's own variables, with the provider's key. */
+export function mayRead({ allowRead, denyRead }: Access, path: string): boolean {
+  const nearest = (folders: string[]): number =>
+    Math.max(0, ...folders.filter((folder) => isInside(path, folder)).map((folder) => real(folder).length));
+  return nearest(allowRead) >= nearest([...denyRead, "/proc"]);
+}
 
 /** The caches that `go mod download` and `cargo fetch` add to. Neither runs a package's code. */
 export const moduleCaches = (): Record<string, string[]> => ({
@@ -105,37 +75,60 @@ export const moduleCaches = (): Record<string, string[]> => ({
 /** Shared by all of a repository's workspaces: compilers' caches, and package managers' downloads. */
 export const sharedCache = (location: Location, kind: "build" | "packages"): string => join(location.cache, kind);
 
+/** A known coding program's own login. A script in the repository doesn't get it by taking that program's name. */
+function loginOf({ agent }: Settings, { root }: Location): string[] {
+  const [program = ""] = typeof agent === "object" ? agent.command : [];
+  const isProjects = program.includes("/") && isInside(resolve(root, program), root);
+  return isProjects ? [] : (KNOWN_AGENTS[basename(program)]?.login ?? []);
+}
+
+/** Where one command works. */
+export interface Place {
+  workspace: Workspace;
+  /** Its `TMPDIR`, in a folder that also holds those of other workspaces. */
+  temporary: string;
+  location: Location;
+}
+
 /** What a command in a workspace may read and write. The sandbox and the agent's file tools both follow it. */
-export function accessFor(party: Party, workspace: Workspace, location: Location, { agent, grants }: Settings): Access {
-  const installing = party === "install";
-  const program = party === "agent" && typeof agent === "object" ? basename(agent.command[0] ?? "") : "";
+export function accessFor(party: Party, { workspace, temporary, location }: Place, settings: Settings): Access {
+  const { allow } = settings.grants;
+  const packages = sharedCache(location, "packages");
+  const logins = [...REGISTRY_LOGINS, ...namedBy(MOVED_LOGINS)];
   const allowWrite = [
     workspace.dir,
     workspace.tmp,
+    temporary,
     sharedCache(location, "build"),
-    ...(installing ? [sharedCache(location, "packages"), ...Object.values(moduleCaches()).flat()] : []),
-    ...grants.allow.write.map(inHome),
+    ...(party.startsWith("install") ? [packages] : []),
+    ...(party === "install" ? Object.values(moduleCaches()).flat() : []),
+    ...allow.write.map(inHome),
   ];
   const opened = [
     ...TOOL_SETTINGS,
-    ...grants.allow.read,
-    ...(KNOWN_AGENTS[program]?.login ?? []),
-    ...(installing ? REGISTRY_LOGINS : []),
-  ].map(inHome);
-  const elsewhere = [
-    process.env.CLAUDE_CONFIG_DIR,
-    process.env.CODEX_HOME,
-    process.env.XDG_RUNTIME_DIR,
-    process.env.GOOGLE_APPLICATION_CREDENTIALS,
-  ];
-  const hidden = [...CREDENTIALS, ...REGISTRY_LOGINS, ...elsewhere.filter((path): path is string => Boolean(path))].map(
-    inHome,
-  );
+    ...allow.read,
+    ...(party === "agent" ? loginOf(settings, location) : []),
+    ...(party === "install" ? logins : []),
+    // pnpm keeps here the version of itself that a project asks for.
+    join(packages, "pnpm", ".tools"),
+    join(location.commonDir, "objects"),
+  ].flatMap(placesOf);
+  const hidden = [
+    ...CREDENTIALS,
+    ...logins,
+    ...Object.values(KNOWN_AGENTS).flatMap(({ login }) => login),
+    ...(existsSync(homedir()) ? readdirSync(homedir()) : []).filter((name) => TELLING_NAME.test(name)),
+    ...namedBy(MOVED_CREDENTIALS),
+    // A remote's address may hold a token.
+    join(location.commonDir, "config"),
+  ].flatMap(placesOf);
+  // The journal and other workspaces hold the hidden tests.
+  const ours = [location.store, cacheHome(), dirname(temporary)];
+  const present = (paths: string[]): string[] => [...new Set(paths)].filter(existsSync);
   return {
     allowWrite,
     denyWrite: ["config", "hooks"].map((name) => join(workspace.dir, ".git", name)),
-    // The journal and other workspaces hold the hidden tests.
-    denyRead: [...hidden.filter((path) => !opened.includes(path)), location.store, cacheHome()].filter(existsSync),
-    allowRead: [...allowWrite, ...opened, join(location.commonDir, "objects")].filter(existsSync),
+    denyRead: present([...hidden.filter((path) => !opened.includes(path) && !isInside(homedir(), path)), ...ours]),
+    allowRead: present([...allowWrite, ...opened]),
   };
 }

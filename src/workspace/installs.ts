@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import PQueue from "p-queue";
 import type { Commit } from "../domain/job.ts";
 import { clip } from "../domain/wording.ts";
-import { moduleCaches } from "./access.ts";
+import { moduleCaches, type Party } from "./access.ts";
 import type { Surroundings } from "./checkout.ts";
-import { type Dependencies, isDependencyFolder } from "./dependencies.ts";
+import { copyDependencies, type Dependencies, holdsPackages, isDependencyFolder } from "./dependencies.ts";
 import { digest } from "./location.ts";
 import type { Projects } from "./project.ts";
 import type { Repository } from "./repository.ts";
@@ -17,8 +18,8 @@ import type { Workspace } from "./workspace.ts";
 export class SetupError extends Error {}
 
 export interface Install extends Dependencies {
-  /** Run in each workspace, where set-up also made files from the source: a copy of those would be stale. */
-  refresh?: string;
+  /** A given set-up command that also made files from the source. A copy of those would be stale. */
+  repeat?: string;
 }
 
 export interface InstallParts {
@@ -39,6 +40,11 @@ export interface InstallParts {
 export class Installs {
   readonly #parts: InstallParts;
   readonly #byKey = new Map<string, Promise<Install>>();
+  /** Failures, by commit: the next commit may have mended a script, or find the registry up again. */
+  readonly #failed = new Map<string, unknown>();
+  /** Some package managers spoil their cache when two of them write to it at once. */
+  readonly #downloads = new PQueue({ concurrency: 1 });
+  #refreshFails: Promise<boolean> | undefined;
 
   constructor(parts: InstallParts) {
     this.#parts = parts;
@@ -46,31 +52,79 @@ export class Installs {
 
   async of(commit: Commit): Promise<Install> {
     const { toolchain, dependencies } = await this.#parts.projects.of(commit);
-    const given = this.#parts.setup();
+    const given = this.#given(toolchain.setup);
     const key = digest(given ?? toolchain.setup, dependencies, process.version);
     if (!this.#byKey.has(key)) {
-      const known = given === undefined || given === toolchain.setup;
-      this.#byKey.set(key, known ? this.#detected(commit, key) : this.#install(commit, key, given, given));
+      if (this.#failed.has(key + commit)) throw this.#failed.get(key + commit);
+      const install = given ? this.#install(commit, key, given) : this.#detected(commit, key);
+      this.#byKey.set(key, install);
+      install.catch((error) => {
+        this.#byKey.delete(key);
+        this.#failed.set(key + commit, error);
+      });
     }
     return this.#byKey.get(key) as Promise<Install>;
   }
 
   /** Runs a command that may download packages, with the user's registry login. */
-  async setUp(workspace: Workspace, script: string): Promise<void> {
+  setUp(workspace: Workspace, script: string): Promise<void> {
     // The sandbox can only open a folder that exists.
     for (const [program, folders] of Object.entries(moduleCaches())) {
       if (script.split(/\s+/).includes(program)) for (const folder of folders) mkdirSync(folder, { recursive: true });
     }
-    const { exit, output, cut } = await this.#parts.shell.run({
-      script,
-      workspace,
-      party: "install",
-      signal: this.#parts.signal,
-    });
-    if (exit)
-      throw new SetupError(
-        `\`${script}\` ${cut === "timeout" ? "timed out" : `exited ${exit}`}:\n${clip(output.trim(), 3000)}`,
+    return this.#downloads.add(() => this.#run(workspace, script, "install"));
+  }
+
+  /** Makes what the set-up derives from the source, in a workspace that has the commit's files and packages. */
+  async refresh(workspace: Workspace, commit: Commit): Promise<void> {
+    const { projects, snapshot, note } = this.#parts;
+    const [{ toolchain }, { repeat }] = await Promise.all([projects.of(commit), this.of(commit)]);
+    if (repeat) return this.setUp(workspace, repeat);
+    if (!toolchain.refresh || this.#given(toolchain.setup)) return;
+    try {
+      await this.#run(workspace, toolchain.refresh, "check");
+    } catch (error) {
+      if (!(error instanceof SetupError)) throw error;
+      this.#refreshFails ??= this.#refreshFailsOn(snapshot);
+      if (!(await this.#refreshFails)) throw error;
+      note(`\`${toolchain.refresh}\` fails before any change, so checks go on without what it makes.`);
+    }
+  }
+
+  async #refreshFailsOn(commit: Commit): Promise<boolean> {
+    const { refresh } = (await this.#parts.projects.of(commit)).toolchain;
+    if (!refresh) return false;
+    return this.#inScratch(commit, async (workspace) => {
+      await copyDependencies(workspace, await this.of(commit));
+      return this.#run(workspace, refresh, "check").then(
+        () => false,
+        () => true,
       );
+    });
+  }
+
+  /** The set-up command of the user or the plan, unless it is the detected one. */
+  #given(detected: string | undefined): string | undefined {
+    const given = this.#parts.setup();
+    return given === detected ? undefined : given;
+  }
+
+  async #run(workspace: Workspace, script: string, party: Party): Promise<void> {
+    const { exit, output, cut } = await this.#parts.shell.run({ script, workspace, party, signal: this.#parts.signal });
+    if (!exit) return;
+    const how = cut === "timeout" ? "timed out" : `exited ${exit}`;
+    throw new SetupError(`\`${script}\` ${how}:\n${clip(output.trim(), 3000)}`);
+  }
+
+  async #inScratch<T>(commit: Commit, use: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const workspace = this.#parts.scratch();
+    try {
+      await workspace.moveTo(commit);
+      await workspace.fill((await this.#parts.projects.of(commit)).submodules);
+      return await use(workspace);
+    } finally {
+      await rm(workspace.home, { recursive: true, force: true });
+    }
   }
 
   /** A lockfile says exactly what to install. Without one, or if that fails, the checkout's packages are the best guide. */
@@ -80,31 +134,31 @@ export class Installs {
     const { root } = repository.location;
     const borrowed = { store: root, origin: root, paths: surroundings.ignored.filter(isDependencyFolder) };
     const asInCheckout = dependencies === (await projects.of(snapshot)).dependencies;
-    const lendable = asInCheckout && borrowed.paths.length > 0;
+    const lendable = asInCheckout && borrowed.paths.some(holdsPackages);
     if (!toolchain.setup || (lendable && !toolchain.relock)) return borrowed;
     try {
-      return await this.#install(commit, key, toolchain.setup, toolchain.refresh);
+      return await this.#install(commit, key, toolchain.setup, toolchain.rebuild);
     } catch (error) {
       // Python's packages are often installed outside the project, where the baseline will find them or miss them.
-      if (!(error instanceof SetupError) || !(lendable || (asInCheckout && toolchain.setup.includes("pip install"))))
-        throw error;
-      note(`\`${toolchain.setup}\` failed, so checks use the packages that are already installed for your checkout.`);
+      const mayBeThere = lendable || (asInCheckout && toolchain.setup.includes("pip install"));
+      if (!(error instanceof SetupError && mayBeThere)) throw error;
+      const failure = clip(error.message, 400);
+      note(`Checks use the packages that are already installed for your checkout, because ${failure}`);
       return borrowed;
     }
   }
 
-  async #install(commit: Commit, key: string, setup: string, refresh: string | undefined): Promise<Install> {
+  async #install(commit: Commit, key: string, setup: string, rebuild?: string): Promise<Install> {
     const store = join(this.#parts.repository.location.cache, "installs", key);
     const stored = (): Install => ({ ...JSON.parse(readFileSync(join(store, "install.json"), "utf8")), store });
     if (existsSync(store)) return stored();
-    const workspace = this.#parts.scratch();
-    try {
-      await workspace.moveTo(commit);
-      await workspace.fill((await this.#parts.projects.of(commit)).submodules);
+    return this.#inScratch(commit, async (workspace) => {
       await this.setUp(workspace, setup);
+      if (rebuild) await this.#run(workspace, rebuild, "install-script");
       const made = (await workspace.extras()).filter((path) => !isLockfile(path));
       const paths = made.filter(isDependencyFolder);
-      const install = { origin: workspace.dir, paths, refresh: paths.length < made.length ? refresh : undefined };
+      const derives = paths.length < made.length && setup === this.#parts.setup() && !rebuild;
+      const install = { origin: workspace.dir, paths, repeat: derives ? setup : undefined };
       // What the command put outside the workspace may be gone by the next run, so it is run again then.
       if (!paths.length) return { ...install, store };
       const draft = join(workspace.home, "install");
@@ -117,8 +171,6 @@ export class Installs {
       // Another run may have stored the same install meanwhile.
       await rename(draft, store).catch(() => {});
       return stored();
-    } finally {
-      await rm(workspace.home, { recursive: true, force: true });
-    }
+    });
   }
 }

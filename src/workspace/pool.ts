@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Commit } from "../domain/job.ts";
-import { copyDependencies, isUntouched } from "./dependencies.ts";
+import { copyDependencies, isUntouched, removeDependencies } from "./dependencies.ts";
 import { type Install, type InstallParts, Installs } from "./installs.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -31,7 +31,7 @@ export class Pool {
 
   /** A workspace that holds the commit's files and nothing that an earlier user left. */
   async take(commit: Commit): Promise<Workspace> {
-    const { submodules } = await this.#parts.projects.of(commit);
+    const { submodules, pythonPath } = await this.#parts.projects.of(commit);
     const used = this.#idle.pop();
     const workspace = used ?? this.#fresh();
     const held = this.#holding.get(workspace);
@@ -44,6 +44,7 @@ export class Pool {
       throw error;
     }
     await workspace.fill(submodules);
+    await this.#parts.shell.renew(workspace, pythonPath);
     return workspace;
   }
 
@@ -70,11 +71,11 @@ export class Pool {
     const install = await this.installs.of(commit);
     const held = this.#holding.get(workspace);
     if (held !== install) {
-      for (const path of held?.paths ?? []) await rm(join(workspace.dir, path), { recursive: true, force: true });
+      if (held) await removeDependencies(workspace, held);
       this.#holding.delete(workspace);
       await copyDependencies(workspace, install);
       this.#holding.set(workspace, install);
     }
-    if (install.refresh) await this.installs.setUp(workspace, install.refresh);
+    await this.installs.refresh(workspace, commit);
   }
 }

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { LARGEST } from "../domain/limits.ts";
 import { end, endMarked, marked } from "./processes.ts";
+
+const { O_APPEND, O_CREAT, O_RDWR, O_TRUNC } = constants;
 
 const TICK_MS = 200;
 const PROBE_SECONDS = 60;
@@ -37,7 +39,7 @@ export interface Exit {
 export async function runProcess(launch: Launch): Promise<Exit> {
   launch.signal.throwIfAborted();
   const started = performance.now();
-  const output = openSync(launch.output, "a+");
+  const output = openSync(launch.output, O_RDWR | O_CREAT | O_TRUNC | O_APPEND);
   const input = launch.input ? openSync(launch.input, "r") : "ignore";
   const env = { ...launch.env, [launch.mark]: "1" };
   const child = spawn("bash", ["--norc", "-c", launch.script], {

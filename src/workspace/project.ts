@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, dirname, join } from "node:path";
 import picomatch from "picomatch";
 import type { Commit } from "../domain/job.ts";
 import { digest } from "./location.ts";
@@ -15,6 +15,8 @@ export interface Project {
   /** The text of the manifests at the root. */
   manifests: string;
   submodules: string[];
+  /** The folders from which Python must import the project's own packages. */
+  pythonPath: string[];
 }
 
 const isManifestName = picomatch(MANIFESTS, { dot: true });
@@ -40,48 +42,80 @@ export function packageFields(text = ""): Record<string, unknown> & { scripts?: 
   }
 }
 
+/** The files and folders that a package.json depends on with `file:`. */
+const localPackages = (path: string, text: string): string[] =>
+  [...text.matchAll(/"file:([^"]+?)\/?"/g)].map(([, target = ""]) => join(dirname(path), target));
+
+/** An editable install outside the checkout points at the checkout, so these must come ahead of it. */
+function pythonPath(paths: string[]): string[] {
+  const packaged = paths.filter(
+    (path) =>
+      /(^|\/)(pyproject\.toml|setup\.py)$/.test(path) && !/(^|\/)(tests?|examples?|fixtures?|docs?)\//.test(path),
+  );
+  return [...new Set([".", ...packaged.map(dirname)])].flatMap((root) => {
+    const sources = join(root, "src");
+    // A `src` that is itself a package may have modules with the names of Python's own.
+    const isRoot = paths.some((path) => path.startsWith(`${sources}/`)) && !paths.includes(`${sources}/__init__.py`);
+    return isRoot ? [root, sources] : [root];
+  });
+}
+
 export class Projects {
   readonly #repository: Repository;
-  readonly #byTree = new Map<string, Promise<Project>>();
+  readonly #known = new Map<string, Promise<Project>>();
   readonly #texts = new Map<string, Promise<Map<string, string>>>();
 
   constructor(repository: Repository) {
     this.#repository = repository;
   }
 
-  async of(commit: Commit): Promise<Project> {
-    const tree = await this.#repository.treeOf(commit);
-    if (!this.#byTree.has(tree)) this.#byTree.set(tree, this.#describe(commit));
-    return this.#byTree.get(tree) as Promise<Project>;
+  /** The project at the commit's root, or the one in a folder of it. */
+  async of(commit: Commit, folder = "."): Promise<Project> {
+    const key = `${await this.#repository.treeOf(commit)}:${folder}`;
+    if (!this.#known.has(key)) this.#known.set(key, this.#describe(commit, folder === "." ? "" : `${folder}/`));
+    return this.#known.get(key) as Promise<Project>;
   }
 
-  async #describe(commit: Commit): Promise<Project> {
+  async #describe(commit: Commit, prefix: string): Promise<Project> {
     const files = await this.#repository.files(commit);
-    const paths = [...files.keys()];
+    const paths = [...files.keys()].flatMap((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : []));
+    const has = (path: string): boolean => files.has(prefix + path);
+    const idOf = (path: string): string | undefined => files.get(prefix + path)?.id;
     const manifests = paths.filter(isManifest);
-    const read = [...new Set([...ROOT_FILES, ...manifests.filter((path) => basename(path) === "package.json")])].filter(
-      (path) => files.has(path),
-    );
+    const packages = manifests.filter((path) => basename(path) === "package.json");
+
+    const read = [...new Set([...ROOT_FILES, ...packages])].filter(has).map((path) => prefix + path);
     const key = digest(read.map((path) => [path, files.get(path)?.id]));
     if (!this.#texts.has(key)) this.#texts.set(key, this.#repository.read(commit, read));
     const texts = await (this.#texts.get(key) as Promise<Map<string, string>>);
+    const text = (path: string): string => texts.get(prefix + path) ?? "";
+    const scriptsOf = (path: string): Record<string, string> => packageFields(text(path)).scripts ?? {};
 
-    const scripts = packageFields(texts.get("package.json")).scripts ?? {};
+    // npm links a local folder. pnpm and yarn copy it, so a change to it needs a new install.
+    const copied = packages
+      .flatMap((path) => localPackages(path, text(path)))
+      .flatMap((target) => {
+        if (has(target)) return target;
+        return ["pnpm-lock.yaml", "yarn.lock"].some(has) ? paths.filter((path) => path.startsWith(`${target}/`)) : [];
+      });
     const relevant = (path: string): unknown =>
       basename(path) === "package.json"
-        ? Object.entries(packageFields(texts.get(path))).filter(([name]) => INSTALL_FIELDS.test(name))
-        : files.get(path)?.id;
+        ? Object.entries(packageFields(text(path))).filter(([name]) => INSTALL_FIELDS.test(name))
+        : idOf(path);
+    const scripts = scriptsOf("package.json");
     return {
       toolchain: detectToolchain({
-        has: (path) => files.has(path),
-        text: (path) => texts.get(path) ?? "",
+        has,
+        text,
         some: (pattern) => paths.some((path) => pattern.test(path)),
         scripts,
+        innerScripts: packages.flatMap((path) => (path === "package.json" ? [] : Object.keys(scriptsOf(path)))),
       }),
       scripts,
-      dependencies: digest(manifests.map((path) => [path, relevant(path)])),
-      manifests: ROOT_FILES.map((path) => texts.get(path) ?? "").join("\n"),
-      submodules: paths.filter((path) => files.get(path)?.mode === SUBMODULE),
+      dependencies: digest([...manifests, ...copied].map((path) => [path, relevant(path)])),
+      manifests: ROOT_FILES.map(text).join("\n"),
+      submodules: paths.filter((path) => files.get(prefix + path)?.mode === SUBMODULE),
+      pythonPath: pythonPath(paths),
     };
   }
 }

@@ -6,8 +6,8 @@ import { promisify } from "node:util";
 import { getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { BadInput, messageOf } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
-import type { Access } from "./access.ts";
-import { configuredRegistries, KNOWN_AGENTS, PACKAGE_HOSTS } from "./hosts.ts";
+import type { Access, Party } from "./access.ts";
+import { configuredRegistries, isLocal, KNOWN_AGENTS, PACKAGE_HOSTS, portOf } from "./hosts.ts";
 import { cacheHome } from "./location.ts";
 
 const LINUX = process.platform === "linux";
@@ -49,15 +49,25 @@ function outsideSockets(): string[] {
   return [...new Set(found.map((path) => path.replace(/(\/cc-socks[^/]*)\/[^/]+$/, "$1")))];
 }
 
-/** Waits for the sandbox's proxy, and relays each allowed port through it: a command has a loopback of its own. */
-function relays(ports: readonly number[]): string {
-  if (!LINUX) return "";
-  const listening = (port: string): string =>
-    `for _ in {1..500}; do [[ $(</proc/net/tcp) =~ :$(printf %04X ${port})\\ 0+:0000 ]] && break; sleep 0.004; done\n`;
-  const proxy = "proxy=${HTTP_PROXY#*//}\n";
+/** Shell that waits until something in the sandbox listens on a port. */
+const untilListening = (port: string | number): string =>
+  `for _ in {1..5000}; do [[ $(</proc/net/tcp) =~ :$(printf %04X ${port})\\ [0-9A-F]+:0000\\ 0A ]] && break; sleep 0.004; done`;
+
+/**
+ * Shell that connects a command to the outside. It has a loopback of its own, so each allowed port is relayed through
+ * the sandbox's proxy. It has no other network either, so private addresses must go through the proxy too.
+ */
+function connections(ports: readonly number[], needsProxy: boolean): string[] {
+  if (!LINUX) return [];
+  const proxyPort = `\${HTTP_PROXY##*:}`;
+  const proxy = `proxyport=${proxyPort},proxyauth=srt:${SandboxManager.getProxyAuthToken()}`;
   const relay = (port: number): string =>
-    `(socat TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr PROXY:127.0.0.1:127.0.0.1:${port},proxyport=\${proxy##*:},proxyauth=srt:${SandboxManager.getProxyAuthToken()} &>/dev/null &)\n${listening(`${port}`)}`;
-  return ports.length ? proxy + listening("${proxy##*:}") + ports.map(relay).join("") : "";
+    `(socat TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=128,nodelay PROXY:127.0.0.1:127.0.0.1:${port},${proxy} &>/dev/null &)`;
+  return [
+    "export {NO_PROXY,no_proxy}=localhost,127.0.0.1,::1",
+    ...ports.map(relay),
+    ...(needsProxy || ports.length ? [proxyPort, ...ports] : []).map(untilListening),
+  ];
 }
 
 function agentHosts({ agent }: Settings): { hosts: string[]; ports: number[] } {
@@ -65,19 +75,18 @@ function agentHosts({ agent }: Settings): { hosts: string[]; ports: number[] } {
   const urls = Object.entries(process.env).flatMap(([name, url = ""]) =>
     /^(ANTHROPIC|OPENAI|GOOGLE_GEMINI)_BASE_URL$/.test(name) && URL.canParse(url) ? new URL(url) : [],
   );
-  const isLocal = ({ hostname }: URL): boolean => ["127.0.0.1", "localhost"].includes(hostname);
   return {
     hosts: [
       ...Object.values(KNOWN_AGENTS).flatMap(({ hosts }) => hosts),
       ...urls.filter((url) => !isLocal(url)).map(({ host }) => host),
     ],
-    ports: urls.filter(isLocal).map(({ port }) => Number(port || 80)),
+    ports: urls.filter(isLocal).map(portOf),
   };
 }
 
 export interface Sandbox {
-  /** A shell command that runs `script` in the sandbox. `provider` opens the way to a model provider on loopback. */
-  wrap(script: string, access: Access, provider: boolean): Promise<string>;
+  /** A shell command that runs `script` in the sandbox. */
+  wrap(script: string, access: Access, party: Party): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -105,31 +114,36 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
       filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
     };
   };
-  let registries: Promise<Set<string>> | undefined;
+  let asked: Promise<URL[]> | undefined;
+  const registries = (): Promise<URL[]> => (asked ??= configuredRegistries(empty));
   // The library's bridge outlives a killed owner; the mark lets the next owner end it.
   process.env[mark] = "1";
   const socatPath = LINUX ? fileURLToPath(new URL("../../runtime/socat", import.meta.url)) : undefined;
-  await SandboxManager.initialize({ ...config(), socatPath }, async ({ host, port }) => {
-    registries ??= configuredRegistries(empty);
-    return (await registries).has(`${host}:${port}`);
-  });
+  await SandboxManager.initialize({ ...config(), socatPath }, async ({ host, port }) =>
+    (await registries()).some((url) => portOf(url) === port && (isLocal(url) ? "127.0.0.1" : url.hostname) === host),
+  );
   delete process.env[mark];
   // Commands use the plain socat: our own files may be hidden from them.
   SandboxManager.updateConfig(config());
 
   let current = settings();
   return {
-    async wrap(script, access, toProvider) {
+    async wrap(script, access, party) {
       if (current !== settings()) SandboxManager.updateConfig(config());
       current = settings();
-      const ports = [...current.grants.allow.ports, ...(toProvider ? provider.ports : [])];
+      const ports = new Set([
+        ...current.grants.allow.ports,
+        ...(party === "agent" ? provider.ports : []),
+        ...(party === "install" ? (await registries()).filter(isLocal).map(portOf) : []),
+      ]);
       const conveniences = getDefaultWritePaths().filter((path) => !path.startsWith("/dev/") && existsSync(path));
       const filesystem = {
         ...access,
         denyRead: [...access.denyRead, ...outsideSockets()],
         denyWrite: [...access.denyWrite, ...conveniences],
       };
-      return SandboxManager.wrapWithSandbox(relays(ports) + script, undefined, { filesystem });
+      const connected = [...connections([...ports], party === "install"), script].join("\n");
+      return SandboxManager.wrapWithSandbox(connected, undefined, { filesystem });
     },
     close: () => SandboxManager.reset(),
   };

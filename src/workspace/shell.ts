@@ -1,14 +1,17 @@
-import { randomBytes } from "node:crypto";
-import { mkdirSync, rmSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { quote } from "shell-quote";
 import type { Settings } from "../domain/settings.ts";
-import { type Access, accessFor, type Party, sharedCache } from "./access.ts";
+import { type Access, accessFor, type Party, type Place, sharedCache } from "./access.ts";
 import { inherited } from "./git.ts";
 import { digest, type Location } from "./location.ts";
 import { type Exit, type Launch, runProcess } from "./process.ts";
+import { newMark, takeMark } from "./processes.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { isProviderKey, isSecretName, type Secrets } from "./secrets.ts";
+import { variablesFor } from "./variables.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Set by whatever started slipway (an agent, a test runner, an npm script), and wrong for what slipway starts. */
@@ -20,8 +23,12 @@ const REGISTRY_LOGIN = /^(NPM_|NODE_AUTH_|YARN_|PNPM_|PIP_|UV_|CARGO_|GITHUB_TOK
 export const userEnvironment = (): NodeJS.ProcessEnv =>
   Object.fromEntries(Object.entries(inherited).filter(([name]) => !CALLER.test(name)));
 
-/** The start of every mark in a run, the same for each of its owners. */
-export const runMark = (folder: string): string => `SLIPWAY_MARK_${digest(folder)}_`;
+/** All that is printed when bubblewrap can't set the sandbox up, so that the command never started. */
+const SANDBOX_FAILED = /^bwrap: .*\n$/;
+const MOST_STARTS = 3;
+
+/** A test may leave a folder that can't be emptied; that is no reason to stop. */
+const remove = (folder: string): Promise<void> => rm(folder, { recursive: true, force: true }).catch(() => {});
 
 export interface Command extends Pick<Launch, "input" | "isDone" | "onIdle" | "signal"> {
   script: string;
@@ -35,13 +42,15 @@ interface ShellParts {
   location: Location;
   settings: () => Settings;
   secrets: Secrets;
-  mark: string;
+  markPrefix: string;
   sandbox: () => Promise<Sandbox | undefined>;
 }
 
 /** Runs commands in workspaces, with the right variables and, unless it is off, in the sandbox. */
 export class Shell {
   readonly #parts: ShellParts;
+  readonly #pythonPaths = new WeakMap<Workspace, readonly string[]>();
+  #temporaries: string | undefined;
 
   constructor(parts: ShellParts) {
     this.#parts = parts;
@@ -50,11 +59,29 @@ export class Shell {
   }
 
   newMark(): string {
-    return this.#parts.mark + randomBytes(6).toString("hex");
+    return newMark(this.#parts.markPrefix);
+  }
+
+  /** `TMPDIR` is not in the workspace, whose path is so long that no Unix socket's address would fit under it. */
+  #place(workspace: Workspace): Place {
+    this.#temporaries ??= realpathSync(mkdtempSync(join(tmpdir(), "slipway-")));
+    const temporary = join(this.#temporaries, digest(workspace.home).slice(0, 8));
+    mkdirSync(temporary, { recursive: true });
+    return { workspace, temporary, location: this.#parts.location };
+  }
+
+  /** Readies a workspace for its next user. */
+  async renew(workspace: Workspace, pythonPath: readonly string[]): Promise<void> {
+    this.#pythonPaths.set(workspace, pythonPath);
+    await remove(this.#place(workspace).temporary);
+  }
+
+  async close(): Promise<void> {
+    if (this.#temporaries) await remove(this.#temporaries);
   }
 
   access(party: Party, workspace: Workspace): Access {
-    return accessFor(party, workspace, this.#parts.location, this.#parts.settings());
+    return accessFor(party, this.#place(workspace), this.#parts.settings());
   }
 
   #isHidden(name: string, party: Party): boolean {
@@ -64,68 +91,42 @@ export class Shell {
     return isSecretName(name);
   }
 
-  /** Variables that point tools at the workspace, where the user's point at their checkout or their caches. */
-  #aimed({ dir, tmp }: Workspace, party: Party): Record<string, string> {
-    const { location } = this.#parts;
-    const moved = (name: string, ...first: string[]): string => {
-      const entries = (inherited[name] ?? "").split(delimiter).filter(Boolean);
-      const inside = (entry: string): boolean => `${entry}/`.startsWith(`${location.root}/`);
-      // Programs that only the checkout has must still be found; its modules must not be.
-      const kept = name === "PATH" ? entries : entries.filter((entry) => !inside(entry));
-      return [
-        ...first,
-        ...entries.filter(inside).map((entry) => dir + entry.slice(location.root.length)),
-        ...kept,
-      ].join(delimiter);
-    };
-    const downloads = party === "install" ? sharedCache(location, "packages") : join(tmp, "cache");
-    return {
-      PATH: moved("PATH", join(dir, "node_modules", ".bin"), join(dir, ".venv", "bin")),
-      PYTHONPATH: [moved("PYTHONPATH"), dir, join(dir, "src")].filter(Boolean).join(delimiter),
-      NODE_PATH: moved("NODE_PATH"),
-      PYTHONDONTWRITEBYTECODE: "1",
-      TMPDIR: tmp,
-      // With the workspace's own .git deleted, git would otherwise find a repository above it, such as a home's.
-      GIT_CEILING_DIRECTORIES: join(dir, ".."),
-      GOCACHE: join(sharedCache(location, "build"), "go"),
-      CARGO_TARGET_DIR: join(tmp, "target"),
-      XDG_CACHE_HOME: downloads,
-      COREPACK_HOME:
-        inherited.COREPACK_HOME ??
-        join(inherited.XDG_CACHE_HOME || join(inherited.HOME ?? "", ".cache"), "node", "corepack"),
-      npm_config_cache: join(downloads, "npm"),
-      npm_config_update_notifier: "false",
-      ...(party === "install" && {
-        XDG_DATA_HOME: downloads,
-        YARN_GLOBAL_FOLDER: join(downloads, "yarn"),
-        UV_LINK_MODE: "copy",
-      }),
-    };
-  }
-
   /** One shell command that runs `script` as `party` would, for a process with the user's variables and `others`. */
   async wrap(
     { script, workspace, party, env }: Omit<Command, "signal">,
     others: readonly string[] = [],
   ): Promise<string> {
-    const variables = Object.entries({ ...this.#aimed(workspace, party), ...env }).map(
-      ([name, value]) => `${name}=${quote([value])}`,
-    );
+    const aimed = variablesFor(party, this.#place(workspace), this.#pythonPaths.get(workspace) ?? ["."]);
+    const variables = Object.entries({ ...aimed, ...env }).map(([name, value]) => `${name}=${quote([value])}`);
     const inner = `export ${variables.join(" ")}\ncd ${quote([workspace.dir])} || exit\n${script}`;
     const hidden = [...Object.keys(inherited), ...others].filter(
       (name) => /^\w+$/.test(name) && this.#isHidden(name, party),
     );
     const sandbox = await this.#parts.sandbox();
-    return `unset VIRTUAL_ENV ${hidden.join(" ")}\n${sandbox ? await sandbox.wrap(inner, this.access(party, workspace), party === "agent") : inner}`;
+    return [
+      takeMark(this.#parts.markPrefix),
+      `unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT ${hidden.join(" ")}`,
+      sandbox ? await sandbox.wrap(inner, this.access(party, workspace), party) : inner,
+    ].join("\n");
   }
 
   /** `output` has its secrets hidden; `raw` is for reading values from, never for showing. */
   async run(command: Command): Promise<Exit & { raw: string }> {
+    // A socket that the sandbox was to hide can go away just before it starts.
+    for (let starts = 1; ; starts++) {
+      const exit = await this.#start(command);
+      if (!(exit.exit === 1 && this.#parts.settings().sandbox && SANDBOX_FAILED.test(exit.output)))
+        return { ...exit, raw: exit.output, output: this.#parts.secrets.redact(exit.output) };
+      if (starts === MOST_STARTS) throw new Error(`The sandbox could not start a command. ${exit.output.trim()}`);
+    }
+  }
+
+  async #start(command: Command): Promise<Exit> {
     const { workspace, party } = command;
     const mark = this.newMark();
     const output = join(workspace.home, `${mark}.out`);
     try {
-      const exit = await runProcess({
+      return await runProcess({
         ...command,
         script: await this.wrap(command),
         cwd: workspace.dir,
@@ -134,7 +135,6 @@ export class Shell {
         output,
         timeout: command.timeout ?? this.#parts.settings().timeout,
       });
-      return { ...exit, raw: exit.output, output: this.#parts.secrets.redact(exit.output) };
     } finally {
       rmSync(output, { force: true });
     }

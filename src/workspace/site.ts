@@ -3,12 +3,12 @@ import type { Commit } from "../domain/job.ts";
 import type { Settings } from "../domain/settings.ts";
 import { surroundingsOf } from "./checkout.ts";
 import { Pool } from "./pool.ts";
-import { endMarked } from "./processes.ts";
+import { endMarked, markPrefix, newMark } from "./processes.ts";
 import { Projects } from "./project.ts";
 import type { Repository } from "./repository.ts";
 import type { Sandbox } from "./sandbox.ts";
 import type { Secrets } from "./secrets.ts";
-import { runMark, Shell } from "./shell.ts";
+import { Shell } from "./shell.ts";
 
 /** Everything needed to run commands on a repository's commits. */
 export interface Site {
@@ -38,23 +38,23 @@ export const workspacesOf = ({ location }: Pick<Repository, "location">, name: s
 export async function openSite(repository: Repository, options: SiteOptions): Promise<Site> {
   const { location } = repository;
   const folder = workspacesOf(repository, options.name);
-  const mark = runMark(folder);
-  endMarked(mark);
+  const prefix = markPrefix(folder);
+  endMarked(prefix);
   const surroundings = await surroundingsOf(repository);
   const { secrets } = surroundings;
   let started: Promise<Sandbox> | undefined;
   const sandbox = async (): Promise<Sandbox | undefined> => {
     if (!options.settings().sandbox) return undefined;
-    started ??= import("./sandbox.ts").then(({ startSandbox }) => startSandbox(options.settings, `${mark}sandbox`));
+    started ??= import("./sandbox.ts").then(({ startSandbox }) => startSandbox(options.settings, newMark(prefix)));
     return started;
   };
-  const shell = new Shell({ location, settings: options.settings, secrets, mark, sandbox });
+  const shell = new Shell({ location, settings: options.settings, secrets, markPrefix: prefix, sandbox });
   const projects = new Projects(repository);
   const pool = new Pool({ ...options, folder, repository, surroundings, projects, shell });
   const close = async (): Promise<void> => {
     await (await started?.catch(() => undefined))?.close();
-    endMarked(mark);
-    await pool.drain();
+    endMarked(prefix);
+    await Promise.all([pool.drain(), shell.close()]);
   };
   return { repository, projects, pool, shell, secrets, close };
 }

@@ -1,3 +1,5 @@
+import { packageManager } from "./package-managers.ts";
+
 /** What a tree's root holds, as far as finding its commands goes. */
 export interface Clues {
   has(path: string): boolean;
@@ -5,6 +7,8 @@ export interface Clues {
   text(path: string): string;
   some(pattern: RegExp): boolean;
   scripts: Record<string, string>;
+  /** The names of the scripts in the package.json files below the root. */
+  innerScripts: string[];
 }
 
 export interface Commands {
@@ -18,7 +22,9 @@ export interface Commands {
 export interface Toolchain extends Commands {
   /** Brings the lockfile in line with the manifests. */
   relock?: string;
-  /** Makes again what the project's own install scripts derive from its source. */
+  /** Runs the packages' install scripts. `setup` leaves them out, since it can read the user's registry login. */
+  rebuild?: string;
+  /** Runs the project's own install scripts, whose results depend on its source and so can't be shared. */
   refresh?: string;
 }
 
@@ -37,63 +43,51 @@ export const isLockfile = (path: string): boolean => LOCKFILES.includes(path.sli
 /** Files that decide what an install gives. */
 export const MANIFESTS = [
   ...LOCKFILES,
-  ...[
-    "package.json",
-    "pnpm-workspace.yaml",
-    ".npmrc",
-    ".yarnrc.yml",
-    "*.patch",
-    "go.mod",
-    "go.work",
-    "Cargo.toml",
-    "Gemfile*",
-    "composer.*",
-  ],
-  ...["pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt", "poetry.lock"],
+  ..."package.json pnpm-workspace.yaml .pnpmfile.cjs .npmrc .yarnrc .yarnrc.yml *.patch".split(" "),
+  ..."pyproject.toml setup.py setup.cfg requirements*.txt poetry.lock".split(" "),
+  ..."go.mod go.work Cargo.toml Gemfile* composer.*".split(" "),
 ];
 
-function node({ has, text, some, scripts }: Clues): Toolchain | undefined {
+const inTurn = (commands: (string | undefined)[]): string | undefined =>
+  commands.filter(Boolean).join(" && ") || undefined;
+
+/** Install scripts that only put git hooks in place, which a workspace neither needs nor allows. */
+const INSTALLS_HOOKS = /husky|lefthook|simple-git-hooks|core\.hooksPath/;
+
+function node({ has, text, some, scripts, innerScripts }: Clues): Toolchain | undefined {
   const ownTests = some(/(^|\/)[^/]+[._-]test\.[cm]?js$|^test\/.*\.[cm]?js$/) ? "node --test" : undefined;
   if (!has("package.json")) return ownTests ? { test: ownTests } : undefined;
-  const berry = has(".yarnrc.yml");
-  const manager = has("pnpm-lock.yaml") || has("pnpm-workspace.yaml") ? "pnpm" : has("yarn.lock") ? "yarn" : "npm";
-  const locked = LOCKFILES.slice(0, 4).some(has);
-  const installs = {
-    npm: locked ? "npm ci --no-audit --no-fund" : "npm install --no-package-lock --no-audit --no-fund",
-    pnpm: locked ? "pnpm install --frozen-lockfile" : "pnpm install --no-lockfile",
-    yarn: `yarn install ${berry ? "--immutable" : "--frozen-lockfile"}`,
-  };
-  const relocks = {
-    npm: "npm install --package-lock-only --ignore-scripts --no-audit --no-fund",
-    pnpm: "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
-    yarn: `yarn install ${berry ? "--mode=update-lockfile --no-immutable" : "--ignore-scripts"}`,
-  };
+  const manager = packageManager(text("package.json"), has);
+  const locked = manager.lockfiles.some(has);
   const monorepo = has("pnpm-workspace.yaml") || text("package.json").includes('"workspaces"');
-  const inPackages = {
-    npm: "npm test --workspaces --if-present",
-    pnpm: "pnpm -r --no-bail test",
-    yarn: "npm test --workspaces --if-present",
-  };
+  const needsPackages = monorepo || /"(dev|optional)?dependencies"\s*:\s*\{\s*"/i.test(text("package.json"));
   const script = (...names: string[]): string | undefined => {
     const name = names.find((one) => scripts[one]);
-    return name && `${manager} run ${name}`;
+    return name && `${manager.program} run ${name}`;
   };
+  const inPackages = (name: string): string | undefined =>
+    monorepo && innerScripts.includes(name) ? manager.inPackages(name) : undefined;
   const tested = scripts.test && !scripts.test.includes("no test specified");
   return {
-    setup:
-      monorepo || /"(dev|optional)?dependencies"\s*:\s*\{\s*"/i.test(text("package.json"))
-        ? installs[manager]
-        : undefined,
-    relock: locked ? relocks[manager] : undefined,
-    refresh:
-      ["postinstall", "prepare"]
-        .flatMap((name) => (scripts[name]?.includes("husky") ? [] : (script(name) ?? [])))
-        .join(" && ") || undefined,
-    test: tested ? `${manager} test` : monorepo ? inPackages[manager] : ownTests,
-    build: script("build"),
+    ...(needsPackages && { setup: locked ? manager.locked : manager.unlocked, rebuild: manager.rebuild }),
+    relock: locked ? manager.relock : undefined,
+    refresh: inTurn(
+      ["postinstall", "prepare"].flatMap((name) => [
+        inPackages(name),
+        INSTALLS_HOOKS.test(scripts[name] ?? "") ? undefined : script(name),
+      ]),
+    ),
+    test: tested ? `${manager.program} test` : (inPackages("test") ?? ownTests),
+    build: script("build") ?? inPackages("build"),
     lint: script("lint"),
     typecheck: script("typecheck", "type-check", "check-types", "check:types"),
   };
+}
+
+/** The extra of a pyproject.toml that holds what its tests need. */
+function testExtra(project: string): string | undefined {
+  const table = project.split(/^(?=\[)/m).find((text) => text.startsWith("[project.optional-dependencies]"));
+  return ["test", "tests", "testing", "dev"].find((name) => new RegExp(`^${name}\\s*=`, "m").test(table ?? ""));
 }
 
 function python({ has, text, some }: Clues): Toolchain | undefined {
@@ -102,9 +96,7 @@ function python({ has, text, some }: Clues): Toolchain | undefined {
   const tested = some(/(^|\/)(test_[^/]+|[^/]+_test)\.py$/);
   if (!packaged && !requirements.length && !tested) return undefined;
   const project = text("pyproject.toml");
-  const extra = /^\[project\.optional-dependencies\][^[]*?(?:\[[^\]]*\][^[]*?)*?^(tests?|testing|dev)\s*=/m.exec(
-    project,
-  )?.[1];
+  const extra = testExtra(project);
   const needsPackages =
     extra ||
     /^dependencies\s*=\s*\[\s*["'#]|tool\.poetry|install_requires/m.test(
@@ -115,10 +107,10 @@ function python({ has, text, some }: Clues): Toolchain | undefined {
     ...(packaged && needsPackages ? [`-e '.${extra ? `[${extra}]` : ""}'`] : []),
   ];
   const pip = wanted.length
-    ? `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install pytest ${wanted.join(" ")}`
+    ? `python3 -m venv --system-site-packages .venv && .venv/bin/python -m pip install --retries 1 pytest ${wanted.join(" ")}`
     : undefined;
   return {
-    setup: has("uv.lock") ? "uv sync --frozen" : pip,
+    setup: has("uv.lock") ? `uv sync --frozen${extra ? ` --extra ${extra}` : ""}` : pip,
     relock: has("uv.lock") ? "uv lock" : undefined,
     test: tested || has("pytest.ini") || project.includes("[tool.pytest") ? "python3 -m pytest" : undefined,
     lint: project.includes("[tool.ruff") || has("ruff.toml") ? "ruff check --no-cache ." : undefined,
@@ -155,12 +147,12 @@ export function detectToolchain(clues: Clues): Toolchain {
     (toolchain) => (toolchain({ ...clues, some: () => false }) && toolchain(clues)) || [],
   );
   const chosen = declared.some(({ test }) => test) ? declared : found;
-  const joined = (purpose: keyof Toolchain): string | undefined =>
-    chosen.flatMap((one) => one[purpose] ?? []).join(" && ") || undefined;
+  const joined = (purpose: keyof Toolchain): string | undefined => inTurn(chosen.map((one) => one[purpose]));
   const make = /^test\s*:/m.test(clues.text("Makefile")) ? "make test" : undefined;
   return {
     setup: joined("setup"),
     relock: joined("relock"),
+    rebuild: joined("rebuild"),
     refresh: joined("refresh"),
     test: joined("test") ?? make,
     build: joined("build"),
