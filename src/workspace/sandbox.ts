@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { quote } from "shell-quote";
 import { BadInput, messageOf } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import type { Access, Party } from "./access.ts";
@@ -70,6 +71,16 @@ function connections(ports: readonly number[], needsProxy: boolean): string[] {
   ];
 }
 
+/**
+ * On Linux the library hides a file under `/dev/null`, which then can't even be opened. Yarn and others crash on a
+ * settings file that they can't open, so an empty file takes its place.
+ */
+function withBlanks(command: string, blank: string): string {
+  const mountsEnd = Math.max(0, LINUX ? command.indexOf(" --dev /dev ") : 0);
+  const mounts = command.slice(0, mountsEnd).replaceAll(" --ro-bind /dev/null ", () => ` --ro-bind ${quote([blank])} `);
+  return mounts + command.slice(mountsEnd);
+}
+
 function agentHosts({ agent }: Settings): { hosts: string[]; ports: number[] } {
   if (typeof agent !== "object") return { hosts: [], ports: [] };
   const urls = Object.entries(process.env).flatMap(([name, url = ""]) =>
@@ -99,6 +110,8 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
   const empty = join(cacheHome(), "empty");
   mkdirSync(empty, { recursive: true });
   process.chdir(empty);
+  const blank = join(empty, "blank");
+  writeFileSync(blank, "");
 
   const provider = agentHosts(settings());
   const config = (): Parameters<typeof SandboxManager.initialize>[0] => {
@@ -143,7 +156,7 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
         denyWrite: [...access.denyWrite, ...conveniences],
       };
       const connected = [...connections([...ports], party === "install"), script].join("\n");
-      return SandboxManager.wrapWithSandbox(connected, undefined, { filesystem });
+      return withBlanks(await SandboxManager.wrapWithSandbox(connected, undefined, { filesystem }), blank);
     },
     close: () => SandboxManager.reset(),
   };

@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
+import { promisify } from "node:util";
 import { test } from "vitest";
 
 const probes = {
@@ -30,3 +31,7 @@ export const needs =
       if (missing) context.skip(`needs ${missing}`);
       return body(context);
     });
+
+/** Runs a shell command in the project's checkout, as its user would. The test's own servers go on answering. */
+export const asUser = async ({ root, env }, command) =>
+  (await promisify(execFile)("bash", ["-c", command], { cwd: root, env })).stdout.trim();
