@@ -165,7 +165,7 @@ describe.concurrent("the sandbox", () => {
     const made = project(context, NODE, { sandbox: true, script: { builder: builds("a") } });
     const bin = join(made.top, "bin");
     mkdirSync(bin);
-    const programs = (await asUser(made, "command -v which git sh bash node socat rg")).split("\n");
+    const programs = (await asUser(made, "command -v which setsid git sh bash node socat rg")).split("\n");
     for (const program of programs) symlinkSync(program, join(bin, program.split("/").at(-1)));
     made.env.PATH = bin;
     const missing = await made.small();

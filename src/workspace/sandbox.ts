@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "no
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { getDefaultWritePaths, SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { getDefaultWritePaths, type SandboxAskCallback, SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { quote } from "shell-quote";
 import { BadInput, messageOf } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
@@ -132,9 +132,11 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
   // The library's bridge outlives a killed owner; the mark lets the next owner end it.
   process.env[mark] = "1";
   const socatPath = LINUX ? fileURLToPath(new URL("../../runtime/socat", import.meta.url)) : undefined;
-  await SandboxManager.initialize({ ...config(), socatPath }, async ({ host, port }) =>
-    (await registries()).some((url) => portOf(url) === port && (isLocal(url) ? "127.0.0.1" : url.hostname) === host),
-  );
+  const isRegistry: SandboxAskCallback = async ({ host, port }) =>
+    (await registries()).some((url) => portOf(url) === port && (isLocal(url) ? "127.0.0.1" : url.hostname) === host);
+  const start = (): Promise<void> => SandboxManager.initialize({ ...config(), socatPath }, isRegistry);
+  // The library gives its bridge one second to start, which a busy machine can miss.
+  await start().catch(() => SandboxManager.reset().then(start));
   delete process.env[mark];
   // Commands use the plain socat: our own files may be hidden from them.
   SandboxManager.updateConfig(config());
