@@ -24,7 +24,7 @@ export interface TaskReview {
   mend?: Commit;
 }
 
-function neighbours(tasks: readonly Task[]): Task[][] {
+export function neighbours(tasks: readonly Task[]): Task[][] {
   const groups: Task[][] = [];
   for (const task of tasks) {
     const last = groups.at(-1);

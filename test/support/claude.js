@@ -17,18 +17,10 @@ export const built = (id) => [[...writes(id), submit()]];
 
 export const refusal = (status, type, message, headers) => ({ error: { status, type, message, headers } });
 
-/**
- * A project whose agent is the real Claude Code, talking to a scripted model. Roles that only look for faults find none, unless the cast has
- * them. `cast` may be a function of the project.
- */
-export async function claudeProject(context, files, cast, { settings, ...options } = {}) {
+/** A project whose agent is the real Claude Code, talking to the script that `scriptFor` gives for that project. */
+export async function scriptedProject(context, files, scriptFor, { settings, timeScale, ...options } = {}) {
   const user = project(context, files, { ...options, settings: { agent: "claude", ...settings } });
-  const approving = Object.fromEntries(
-    ["reviewer", "task-reviewer", "tester", "verifier"].map((name) => [name, [[submit()]]]),
-  );
-  const server = await startModelServer(
-    scriptOf({ ...approving, ...(typeof cast === "function" ? cast(user) : cast) }),
-  );
+  const server = await startModelServer(scriptFor(user), { timeScale });
   context.onTestFinished(() => server.close());
   // The server is no proxy, so whatever else Claude Code might ask for over HTTPS is refused on this machine.
   Object.assign(user.env, scriptedEnvironment(server.url, user.home), {
@@ -43,4 +35,13 @@ export async function claudeProject(context, files, cast, { settings, ...options
     requests,
     wire: () => JSON.stringify(requests().map(({ body }) => body)),
   });
+}
+
+/** The same with a cast, or a function of the project that gives one. Roles that look for faults find none, unless it has them. */
+export function claudeProject(context, files, cast, options) {
+  const approving = Object.fromEntries(
+    ["reviewer", "task-reviewer", "tester", "verifier"].map((name) => [name, [[submit()]]]),
+  );
+  const scriptFor = (user) => scriptOf({ ...approving, ...(typeof cast === "function" ? cast(user) : cast) });
+  return scriptedProject(context, files, scriptFor, options);
 }
