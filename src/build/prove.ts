@@ -31,6 +31,7 @@ function promisesOf({ state }: Run, plan: Plan, built: Commit): Promises {
     retests: [...(state.parent?.retests ?? []), ...plan.tasks.flatMap(({ retests }) => retests)],
     contracts: plan.tasks.flatMap(({ produces }) => produces),
     stubs: Object.fromEntries(plan.tasks.flatMap(({ stubs }) => Object.entries(stubs))),
+    earlier: state.parent?.checkpoints.flatMap(({ files }) => files),
     checkpoints,
     built,
     claims: checkpoints.flatMap(({ claims }) => claims),
@@ -91,7 +92,7 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
   let commit = await run.repository.edit(mended.commit, verified.files, "Regression tests");
   const unproved = asked.includes(NO_NEW_TEST) && !review.upheld.includes(NO_NEW_TEST) ? plan.tasks[0] : undefined;
   let findings = mergeFindings([...review.findings, ...mended.findings, ...verified.findings]);
-  promises = { ...hoping(review.upheld), hidden, regressions: verified.regressions, unproved };
+  promises = { ...hoping(review.upheld), built: commit, hidden, regressions: verified.regressions, unproved };
 
   const ladder = new Ladder(run, plan);
   const ruled = new Set<string>();

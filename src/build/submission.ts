@@ -2,7 +2,7 @@ import type { Commit } from "../domain/job.ts";
 import { matcher } from "../domain/paths.ts";
 import type { Task } from "../domain/plan.ts";
 import type { Claim } from "../domain/result.ts";
-import { red, type Verdict } from "../domain/verdict.ts";
+import { type Checkpoint, red, type Verdict } from "../domain/verdict.ts";
 import { bullets, paragraphs, some } from "../domain/wording.ts";
 import { checkOf, green, type TaskSubject } from "../gates/check.ts";
 import { missingProgram } from "../gates/checker.ts";
@@ -65,6 +65,9 @@ const refuseConflict = (start: Commit, { commit, conflicts }: Merged): Refusal =
   files: commit,
 });
 
+const earlierCheckpoint = ({ run }: Build, { id }: Task): Checkpoint | undefined =>
+  run.state.parent?.checkpoints.find(({ task }) => task === id);
+
 /** A check that names a program which doesn't exist is the plan's fault, so the project's test command takes its place. */
 async function withWorkingCheck({ run }: Build, subject: TaskSubject): Promise<TaskSubject> {
   const { task, commit } = subject;
@@ -99,6 +102,7 @@ async function subjectFor(
     claims,
     contracts: task.produces,
     stubs: task.stubs,
+    earlier: earlierCheckpoint(build, task)?.files,
   });
   return withWorkingCheck(build, { ...subject, task, check: await checkOf(subject, task) });
 }
@@ -118,7 +122,7 @@ async function checkpoint(
   const files = subject.files.map(({ path }) => path);
   const [owns, allowed] = [matcher(task.owns), matcher(task.retests)];
   const asked = matcher(result.retests);
-  const earlier = run.state.parent?.checkpoints.find((one) => one.task === task.id);
+  const earlier = earlierCheckpoint(build, task);
   const record = {
     task: task.id,
     commit,

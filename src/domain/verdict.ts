@@ -68,8 +68,10 @@ export interface Promises {
   retests: string[];
   contracts: Contract[];
   stubs: Record<string, string>;
+  /** In an amendment, the files that the amended run wrote. They may be what meets a contract. */
+  earlier?: string[];
   checkpoints: Checkpoint[];
-  /** The tree as the builders left it. */
+  /** The tree before any fix. */
   built?: Commit;
   claims: Claim[];
   regressions: Claim[];

@@ -33,7 +33,7 @@ function stubLeft(path: string, stub: string, text: string | undefined): boolean
 export async function contracts({ checker, commit, after, promises }: Subject): Promise<Outcome> {
   const stubs = Object.entries(promises.stubs);
   if (!promises.contracts.length && !stubs.length) return skip("The plan names no contract or stub.");
-  const unchanged = stubs.flatMap(([path]) => (after.has(path) ? [] : path));
+  const unchanged = [...Object.keys(promises.stubs), ...(promises.earlier ?? [])].filter((path) => !after.has(path));
   const texts = new Map([...after, ...(await checker.site.repository.read(commit, unchanged))]);
   // A test that defines the name for itself gives it to nobody, unless tests are all that the change is.
   const hasCode = [...texts.keys()].some((path) => !isTestSide(path) && !isProse(path));

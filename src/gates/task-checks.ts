@@ -47,13 +47,8 @@ function lostTests({ promises, after }: Subject, { checkpoint, result, inSuite }
 async function weakenedByFix(subject: Subject, scope?: Scope): Promise<Outcome | undefined> {
   const { checker, commit, promises } = subject;
   if (!promises.built || promises.built === commit) return undefined;
-  const written = new Set(promises.checkpoints.flatMap(({ files }) => files));
   const since = await subjectOf(checker, promises.built, commit, promises);
-  const text = await testText({
-    ...since,
-    files: since.files.filter(({ path, before }) => !before || written.has(path)),
-    before: new Map([...since.before].filter(([path]) => written.has(path))),
-  });
+  const text = await testText(since);
   if (text.status === "fail") return text;
 
   const original = await originalTests(since);

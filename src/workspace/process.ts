@@ -7,6 +7,7 @@ import { end, endMarked, marked } from "./processes.ts";
 const { O_APPEND, O_CREAT, O_RDWR, O_TRUNC } = constants;
 
 const TICK_MS = 200;
+const SHORT_MS = 3000;
 const PROBE_SECONDS = 60;
 
 export interface Launch {
@@ -49,7 +50,7 @@ export async function runProcess(launch: Launch): Promise<Exit> {
     detached: true,
   });
   const stop = (): void => {
-    endMarked(launch.mark);
+    endMarked(launch.mark, performance.now() - started < SHORT_MS ? child.pid : undefined);
     if (child.pid) end(-child.pid);
   };
 

@@ -32,7 +32,7 @@ export interface ProcessInfo {
 function readProcess(pid: string): ProcessInfo[] {
   const read = (file: string): string => {
     try {
-      return readFileSync(`/proc/${pid}/${file}`, "latin1");
+      return readFileSync(`/proc/${pid}/${file}`, "utf8");
     } catch {
       // It has ended, or is another user's.
       return "";
@@ -46,11 +46,14 @@ function readProcess(pid: string): ProcessInfo[] {
   return [{ pid: Number(pid), parent: Number(parent), cpu: rest.slice(9, 13).join(), marks }];
 }
 
-function allProcesses(): ProcessInfo[] {
-  if (process.platform === "linux")
+function processesFrom(first: number): ProcessInfo[] {
+  if (process.platform === "linux") {
+    const newest = Number(readFileSync("/proc/loadavg", "utf8").split(" ").at(-1));
+    const wrappedRound = !(newest >= first);
     return readdirSync("/proc")
-      .filter((name) => /^\d+$/.test(name))
+      .filter((name) => Number(name) >= (wrappedRound ? 0 : first))
       .flatMap(readProcess);
+  }
   const listing = execFileSync("ps", ["-xEww", "-o", "pid=,ppid=,time=,command="], {
     encoding: "utf8",
     maxBuffer: Infinity,
@@ -63,9 +66,12 @@ function allProcesses(): ProcessInfo[] {
   }));
 }
 
-/** The processes with this mark, or with any mark that has this prefix, and their descendants. */
-export function marked(mark: string): ProcessInfo[] {
-  const all = allProcesses().filter(({ pid }) => pid !== process.pid);
+/**
+ * The processes with this mark, or with any mark that has this prefix, and their descendants. `first` is the
+ * id of the oldest that can have it, for a command so short that ids can't have gone all the way round since.
+ */
+export function marked(mark: string, first = 0): ProcessInfo[] {
+  const all = processesFrom(first).filter(({ pid }) => pid !== process.pid);
   const found = new Set(all.filter(({ marks }) => marks.includes(mark)));
   for (const { pid } of found) for (const child of all) if (child.parent === pid) found.add(child);
   return [...found];
@@ -79,8 +85,8 @@ export function end(pid: number): void {
 }
 
 /** Ends all that carries the mark, and looks again for children that were started meanwhile. */
-export function endMarked(mark: string): void {
-  for (let round = 0, found = marked(mark); found.length && round < 20; round++, found = marked(mark)) {
+export function endMarked(mark: string, first?: number): void {
+  for (let round = 0, found = marked(mark, first); found.length && round < 20; round++, found = marked(mark, first)) {
     for (const { pid } of found) end(pid);
   }
 }

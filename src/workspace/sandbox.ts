@@ -142,6 +142,7 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
   SandboxManager.updateConfig(config());
 
   let current = settings();
+  const wrappers = new Map<string, string>();
   return {
     async wrap(script, access, party) {
       if (current !== settings()) SandboxManager.updateConfig(config());
@@ -158,7 +159,13 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
         denyWrite: [...access.denyWrite, ...conveniences],
       };
       const connected = [...connections([...ports], party === "install"), script].join("\n");
-      return withBlanks(await SandboxManager.wrapWithSandbox(connected, undefined, { filesystem }), blank);
+      // Wrapping starts two programs, so it is done once for a workspace, with the script passed in a variable.
+      const key = JSON.stringify(filesystem);
+      const wrapper =
+        wrappers.get(key) ??
+        withBlanks(await SandboxManager.wrapWithSandbox('eval "$SLIPWAY_SCRIPT"', undefined, { filesystem }), blank);
+      wrappers.set(key, wrapper);
+      return `export SLIPWAY_SCRIPT=${quote([`unset SLIPWAY_SCRIPT\n${connected}`])}\n${wrapper}`;
     },
     close: () => SandboxManager.reset(),
   };
