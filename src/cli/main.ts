@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { BadInput, causeOf, Failure, Halt, messageOf } from "../domain/errors.ts";
 import { type Answer, EXIT, inert } from "./output.ts";
+import { addSdd } from "./sdd.ts";
 
 const wantsJson = process.argv.includes("--json");
 let answer: Answer | undefined;
@@ -35,8 +36,14 @@ const program = new Command("slipway")
   });
 
 /** Adds a command. Its module is loaded only when it is called, so that the light ones start fast. */
-function command<M>(usage: string, description: string, load: () => Promise<M>, name: keyof M): Command {
-  return program
+function command<M>(
+  usage: string,
+  description: string,
+  load: () => Promise<M>,
+  name: keyof M,
+  parent = program,
+): Command {
+  return parent
     .command(usage)
     .description(description)
     .action(async (...args) => {
@@ -134,6 +141,7 @@ command("next [run]", "hand out a job of an --agent host run", hosting, "next").
   30,
 );
 command("submit [job] [file]", "take a host job's result, and answer with the verdict", hosting, "submit");
+addSdd(program, command);
 command("clean", "show and free workspaces, installs and caches", closing, "clean")
   .option("--dry-run", "only show them")
   .option("--closed", "also delete accepted and discarded runs, with their refs and receipts");

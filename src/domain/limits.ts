@@ -6,6 +6,7 @@ export const LARGEST = {
   plan: 8 * MB,
   settings: MB,
   attachment: 32 * MB,
+  artifact: 8 * MB,
   result: 8 * MB,
   log: 64 * MB,
 } as const;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { list, numeric, text } from "./fields.ts";
 import { EFFORTS, ROLES, TIERS } from "./job.ts";
+import { STORES } from "./sdd.ts";
 
 export const DRIVERS = ["claude", "host"] as const;
 
@@ -49,6 +50,7 @@ export const settingsFileSchema = z
     sandbox: z.boolean(),
     allow: allowSchema,
     notify: text,
+    store: z.enum(STORES),
   })
   .partial();
 

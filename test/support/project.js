@@ -50,7 +50,8 @@ export class Project {
     this.home = join(this.top, "home");
     /** Outside the repository, and open to the agent even in the sandbox. */
     this.shared = join(this.top, "shared");
-    this.env = { ...toolchains, HOME: this.home };
+    // Port 0 means no Engram, so no test looks for one that it didn't start.
+    this.env = { ...toolchains, HOME: this.home, ENGRAM_PORT: "0" };
     this.children = new Set();
     mkdirSync(this.root, { recursive: true });
     writeFiles(this.shared, { "calls.jsonl": "", "finished.txt": "" });

@@ -1,0 +1,4 @@
+/** Where spec-driven changes are kept. */
+export const STORES = ["openspec", "engram", "none"] as const;
+
+export type StoreKind = (typeof STORES)[number];

@@ -1,0 +1,35 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fields, git } from "../workspace/git.ts";
+import { packageFields } from "../workspace/project.ts";
+import { detectToolchain } from "../workspace/toolchains.ts";
+import type { Detected } from "./stores/store.ts";
+
+const STACKS: Record<string, string[]> = {
+  "Node.js": ["package.json"],
+  TypeScript: ["tsconfig.json"],
+  Python: ["pyproject.toml", "setup.py", "requirements.txt"],
+  Go: ["go.mod"],
+  Rust: ["Cargo.toml"],
+  Ruby: ["Gemfile"],
+  PHP: ["composer.json"],
+  JVM: ["pom.xml", "build.gradle", "build.gradle.kts"],
+};
+
+/** The stack and test command that the working files show. It needs no commit. */
+export async function detectContext(root: string): Promise<Detected> {
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  const paths = fields(await git(listing, { cwd: root, allow: "any" }));
+  const has = (path: string): boolean => existsSync(join(root, path));
+  const text = (path: string): string => (has(path) ? readFileSync(join(root, path), "utf8") : "");
+  const { test } = detectToolchain({
+    has,
+    text,
+    some: (pattern) => paths.some((path) => pattern.test(path)),
+    scripts: packageFields(text("package.json")).scripts ?? {},
+  });
+  return {
+    stack: Object.entries(STACKS).flatMap(([name, files]) => (files.some(has) ? name : [])),
+    test_command: test,
+  };
+}
