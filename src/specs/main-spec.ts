@@ -83,7 +83,11 @@ export function printMainSpec(spec: MainSpec, requirements: readonly Requirement
   const blocks = requirements.map(({ text }) => text);
   const parts = [whole(spec.before), spec.heading, textOf(spec.preamble), ...blocks, whole(spec.after)];
   const { lines } = scan({ file: "", text: parts.filter(Boolean).join("\n\n") });
-  const kept = lines.filter(({ text, fenced }, i) => text || fenced || lines[i - 1]?.text !== "");
+  const commentsWithCode = new Set(
+    lines.flatMap(({ text, comment }) => (comment && /```|~~~/.test(text) ? comment.start : [])),
+  );
+  const isCode = ({ fenced, comment }: Line): boolean => fenced || commentsWithCode.has(comment?.start ?? 0);
+  const kept = lines.filter((line, i) => line.text || isCode(line) || lines[i - 1]?.text !== "");
   return kept.map(({ text }) => text + spec.newline).join("");
 }
 
