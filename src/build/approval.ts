@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Decision } from "../domain/event.ts";
 import type { Plan } from "../domain/plan.ts";
 import { fenced, paragraphs, section } from "../domain/wording.ts";
+import { Runs } from "../journal/runs.ts";
+import { pastRuns } from "../journal/timeline.ts";
 import { keptTasks } from "../plan/amendment.ts";
 import { estimateOf } from "../plan/estimate.ts";
 import { approvalPage } from "../plan/page.ts";
@@ -33,7 +35,8 @@ async function pageFor(run: Run, whole: Plan): Promise<string> {
     "drop it": settings.database?.drop,
   };
   const { budget, sandbox } = settings;
-  return approvalPage(plan, schedule, estimateOf(plan, schedule, run.slots.most), {
+  const past = pastRuns(new Runs(run.repository.location.store));
+  return approvalPage(plan, schedule, estimateOf(plan, schedule, run.slots.most, past), {
     kept: [...kept],
     commands,
     budget,

@@ -57,3 +57,12 @@ export type Task = Plan["tasks"][number];
 export type Contract = z.infer<typeof contractSchema>;
 export type Ruling = z.infer<typeof rulingSchema>;
 export type Proof = z.infer<typeof proofSchema>;
+
+/** What it took to build and prove a plan, without the planning. */
+export interface PastRun {
+  plan: Plan;
+  jobs: number;
+  seconds: number;
+  /** Absent where the agent reported no spend. */
+  usd?: number;
+}

@@ -6,6 +6,11 @@ import { STORES } from "./sdd.ts";
 export const DRIVERS = ["claude", "host"] as const;
 
 export const DEFAULT_JOBS = 16;
+/** A subscription's limits are soon reached by many agents at once. */
+const SUBSCRIPTION_JOBS = 4;
+
+export const slotsOf = ({ jobs }: Settings, subscription?: boolean): number =>
+  jobs ?? (subscription ? SUBSCRIPTION_JOBS : DEFAULT_JOBS);
 
 const agentSchema = z.union([z.enum(DRIVERS), z.strictObject({ command: z.array(text).min(1, "names no program") })], {
   error: ({ input }) =>

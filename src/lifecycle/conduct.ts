@@ -8,7 +8,7 @@ import { Slots } from "../build/slots.ts";
 import { abortable, deferred } from "../domain/deferred.ts";
 import { causeOf, Failure, Halt } from "../domain/errors.ts";
 import type { Decision, Status, Stop } from "../domain/event.ts";
-import { DEFAULT_JOBS } from "../domain/settings.ts";
+import { slotsOf } from "../domain/settings.ts";
 import { bullets } from "../domain/wording.ts";
 import { follow } from "../flows/index.ts";
 import type { Journal } from "../journal/journal.ts";
@@ -19,9 +19,6 @@ import type { Location } from "../workspace/location.ts";
 import { userEnvironment } from "../workspace/shell.ts";
 import { layoutOf } from "./layout.ts";
 import { withJournal, withSite } from "./own.ts";
-
-/** A subscription's limits are soon reached by many agents at once. */
-const SUBSCRIPTION_JOBS = 4;
 
 /** Whoever watches a run. */
 export interface Front {
@@ -48,7 +45,7 @@ async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run>
       listen: mailbox.on,
     }),
     notional: login.subscription === true,
-    slots: new Slots(state.settings.jobs ?? (login.subscription ? SUBSCRIPTION_JOBS : DEFAULT_JOBS)),
+    slots: new Slots(slotsOf(state.settings, login.subscription)),
     knowledge: new Knowledge(repository, state.snapshot, layout.files),
     layout,
     talking: new Set(),

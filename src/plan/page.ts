@@ -1,8 +1,8 @@
 import type { Plan } from "../domain/plan.ts";
 import { describeRuling } from "../domain/rulings.ts";
 import type { Grants } from "../domain/settings.ts";
-import { bullets, count, dollars, duration, paragraphs, some } from "../domain/wording.ts";
-import type { Estimate } from "./estimate.ts";
+import { bullets, count, dollars, paragraphs, some } from "../domain/wording.ts";
+import { describeEstimate, type Estimate } from "./estimate.ts";
 import type { Edge } from "./graph.ts";
 import type { Schedule } from "./schedule.ts";
 
@@ -26,7 +26,7 @@ export function describePlan(plan: Plan, schedule: Schedule, estimate: Estimate)
   return paragraphs(
     `Goal: ${plan.goal}`,
     titled(count(tasks.length, "task"), tasks),
-    `Critical path: ${schedule.critical.join(" → ")}\nEstimate: about ${duration(estimate.seconds)} and ${dollars(estimate.usd)}`,
+    `Critical path: ${schedule.critical.join(" → ")}\nEstimate: ${describeEstimate(estimate)}`,
   );
 }
 

@@ -29,13 +29,15 @@ export function scheduleOf(tasks: readonly Task[]): Schedule {
 
   const finish = new Map<string, number>();
   const heldBy = new Map<string, string | undefined>();
+  const checkedLate = new Set<string>();
   const latest = (ids: string[]): string | undefined =>
     ids.reduce((a, b) => (at(finish, b) > at(finish, a) ? b : a), ids[0]);
   for (const id of order) {
     const waited = latest(waitsFor(graph, id));
     const producer = latest(predecessors(graph, id));
     const built = at(finish, waited) + at(length, id);
-    heldBy.set(id, at(finish, producer) > built ? producer : waited);
+    if (at(finish, producer) > built) checkedLate.add(id);
+    heldBy.set(id, checkedLate.has(id) ? producer : waited);
     finish.set(id, Math.max(built, at(finish, producer)) + CHECK_SECONDS);
   }
   const critical: string[] = [];
@@ -50,7 +52,8 @@ export function scheduleOf(tasks: readonly Task[]): Schedule {
     }
   }
 
-  const onPath = new Set(critical);
+  // A consumer that is on the path only for its check has time to spare, however its builder does.
+  const onPath = new Set(critical.filter((id) => !checkedLate.has(id)));
   const tierOf = (task: Task): Tier => (task.kind === "mechanical" && !onPath.has(task.id) ? "small" : "middle");
   const tiers = new Map(tasks.map((task) => [task.id, tierOf(task)]));
   return { graph, remaining, critical, seconds: at(finish, critical.at(-1)), tiers };

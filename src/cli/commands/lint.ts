@@ -1,4 +1,6 @@
 import { DEFAULT_JOBS } from "../../domain/settings.ts";
+import { Runs } from "../../journal/runs.ts";
+import { pastRuns } from "../../journal/timeline.ts";
 import { readPlan } from "../../lifecycle/documents.ts";
 import { layoutOf, NO_LAYOUT } from "../../lifecycle/layout.ts";
 import { projectSettings } from "../../lifecycle/settings.ts";
@@ -18,7 +20,8 @@ export async function lint(file: string): Promise<Answer> {
     repository ? await layoutOf(repository, (await snapshot(repository)).snapshot) : NO_LAYOUT,
   );
   const schedule = scheduleOf(plan.tasks);
-  const estimate = estimateOf(plan, schedule, (location && projectSettings(location.root).jobs) || DEFAULT_JOBS);
+  const jobs = (location && projectSettings(location.root).jobs) || DEFAULT_JOBS;
+  const estimate = estimateOf(plan, schedule, jobs, location ? pastRuns(new Runs(location.store)) : []);
   const tasks = plan.tasks.map(({ id }) => ({ id, tier: schedule.tiers.get(id), edges: schedule.graph.get(id) }));
   return {
     json: { goal: plan.goal, tasks, critical: schedule.critical, estimate },

@@ -1,45 +1,102 @@
+import { NO_TOKENS, type Tokens } from "../../domain/job.ts";
 import { dollars, duration, paragraphs } from "../../domain/wording.ts";
+import { readEntries } from "../../journal/journal.ts";
 import { Runs } from "../../journal/runs.ts";
 import type { JobState, RunState } from "../../journal/state.ts";
+import { timelineOf } from "../../journal/timeline.ts";
 import { mustLocate } from "../../workspace/location.ts";
 import { type Answer, table, titled } from "../output.ts";
+import { criticalPath, type Stretch } from "../views/critical-path.ts";
 import { taskVerdicts } from "../views/gates.ts";
 import { runJson, summaryText } from "../views/summary.ts";
 import { jobSeconds, jobSpend } from "../views/tasks.ts";
 
-function spendBy(
-  state: RunState,
-  key: "role" | "model",
-): { name: string; jobs: number; seconds: number; usd: number | null }[] {
-  const groups = new Map<string, JobState[]>();
-  for (const job of state.jobs.values()) groups.set(job[key], [...(groups.get(job[key]) ?? []), job]);
-  return [...groups].map(([name, jobs]) => ({
-    name,
+const MOST_ROWS = 30;
+
+interface Spend {
+  jobs: number;
+  seconds: number;
+  usd: number | null;
+  tokens: Tokens;
+  /** The share of input tokens that were read from the provider's cache. */
+  cacheHitRate: number | null;
+}
+
+const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+function spendOf(jobs: readonly JobState[], state: RunState): Spend {
+  const tokens = { ...NO_TOKENS };
+  for (const job of jobs) for (const kind of Object.keys(tokens) as (keyof Tokens)[]) tokens[kind] += job.tokens[kind];
+  const sent = tokens.input + tokens.cacheRead + tokens.cacheWrite;
+  return {
     jobs: jobs.length,
     seconds: jobSeconds(jobs, state),
     usd: jobSpend(jobs) ?? null,
-  }));
+    tokens,
+    cacheHitRate: sent ? tokens.cacheRead / sent : null,
+  };
 }
+
+/** The dearest first, or the slowest where no spend was reported. */
+function spendBy(state: RunState, key: "role" | "model" | "task"): (Spend & { name: string })[] {
+  const groups = new Map<string, JobState[]>();
+  for (const job of state.jobs.values()) {
+    const name = job[key];
+    if (name !== undefined) groups.set(name, [...(groups.get(name) ?? []), job]);
+  }
+  return [...groups]
+    .map(([name, jobs]) => ({ name, ...spendOf(jobs, state) }))
+    .sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.seconds - a.seconds);
+}
+
+const shortTable = (rows: string[][]): string =>
+  table(rows.slice(0, MOST_ROWS)) + (rows.length > MOST_ROWS ? `\nand ${rows.length - MOST_ROWS} more, in --json` : "");
+
+const spendTable = (rows: (Spend & { name: string })[]): string =>
+  shortTable(
+    rows.map(({ name, jobs, seconds, usd, cacheHitRate }) => [
+      name,
+      `${jobs}×`,
+      duration(seconds),
+      usd === null ? "" : dollars(usd),
+      cacheHitRate === null ? "" : `${percent(cacheHitRate)} cached`,
+    ]),
+  );
+
+const pathTable = (path: Stretch[]): string =>
+  shortTable(
+    path.map(({ job, seconds }) => [
+      duration(seconds),
+      job ? `${[job.role, job.task].filter(Boolean).join(" ")} (${job.model})` : "slipway",
+    ]),
+  );
 
 export async function report(id: string | undefined): Promise<Answer> {
   const location = await mustLocate(process.cwd());
-  const state = new Runs(location.store).find(id, "read");
-  const spend = { role: spendBy(state, "role"), model: spendBy(state, "model") };
-  const tables = Object.entries(spend).map(([key, rows]) =>
-    titled(
-      `By ${key}`,
-      table(
-        rows.map(({ name, jobs, seconds, usd }) => [
-          name,
-          `${jobs}×`,
-          duration(seconds),
-          usd === null ? "" : dollars(usd),
-        ]),
-      ),
-    ),
-  );
+  const runs = new Runs(location.store);
+  const state = runs.find(id, "read");
+  const spend = { role: spendBy(state, "role"), model: spendBy(state, "model"), task: spendBy(state, "task") };
+  const { tokens, cacheHitRate } = spendOf([...state.jobs.values()], state);
+  const timeline = timelineOf(readEntries(runs.folder(state.run)).entries);
+  const path = criticalPath(state, timeline);
+  const seconds = path.reduce((sum, stretch) => sum + (stretch.job ? 0 : stretch.seconds), 0);
+  const own = { seconds, share: seconds / (timeline.seconds || 1) };
   return {
-    json: { ...runJson(state), taskGates: taskVerdicts(state), spend },
-    text: paragraphs(await summaryText(location, state, true), ...tables),
+    json: {
+      ...runJson(state),
+      taskGates: taskVerdicts(state),
+      spend,
+      tokens,
+      cacheHitRate,
+      path: path.map(({ job, seconds }) => ({ role: job?.role ?? "slipway", task: job?.task, job: job?.job, seconds })),
+      own,
+    },
+    text: paragraphs(
+      await summaryText(location, state, true),
+      ...Object.entries(spend).map(([key, rows]) => titled(`By ${key}`, spendTable(rows))),
+      cacheHitRate !== null && `The provider's cache held ${percent(cacheHitRate)} of the input tokens.`,
+      titled("The critical path as it ran", pathTable(path)),
+      `slipway's own share of that path: ${duration(seconds)} of ${duration(timeline.seconds)} (${percent(own.share)}), on git, installs, checks and any wait for the provider's limits.`,
+    ),
   };
 }
