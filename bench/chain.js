@@ -1,5 +1,5 @@
 // A replay on paper: the length of its longest chain of model time, if slipway itself took none.
-import { neighbours } from "../dist/build/task-reviews.js";
+import { reviewGroups } from "../dist/build/task-reviews.js";
 import { DEFAULT_JOBS } from "../dist/domain/settings.js";
 import { most, sum } from "./figures.js";
 import { OUTLINE_SHARE, planOf, THINK_SECONDS } from "./product.js";
@@ -64,14 +64,13 @@ export const floorOf = (workload) =>
   });
 
 /** The chain of the jobs that a replay really had, with slipway's slots, its stagger and its shared reviewers. */
-export function modelSeconds(workload, conversations, levers) {
-  const groups = neighbours(planOf(workload).tasks).map((group) => group.map(({ id }) => id));
-  const reviews = conversations
-    .filter(({ role }) => role === "task-reviewer")
-    .map(({ tasks }) => ({
-      waits: groups.find((group) => group.includes(tasks[0].id)),
-      parts: reviewParts(workload, tasks),
-    }));
+export function modelSeconds(workload, conversations, { grouping = reviewGroups, ...levers } = {}) {
+  const reviewed = conversations.flatMap(({ role, tasks }) => (role === "task-reviewer" ? tasks : []));
+  const reviews = grouping(planOf(workload).tasks).flatMap((group) => {
+    const waits = group.map(({ id }) => id);
+    const tasks = reviewed.filter(({ id }) => waits.includes(id));
+    return tasks.length ? { waits, parts: reviewParts(workload, tasks) } : [];
+  });
   const finals = conversations.filter(({ role }) => role === "reviewer").length;
   return chainOf(workload, { reviews, finals, slots: DEFAULT_JOBS, stagger: true, ...levers });
 }

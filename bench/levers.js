@@ -1,7 +1,8 @@
 // What each lever is worth. "Measured" is a second replay with it off; "computed" comes from the replays' exchanges.
+import { neighbours } from "../dist/build/task-reviews.js";
 import { modelSeconds } from "./chain.js";
 import { markdown, most, signed, sum } from "./figures.js";
-import { OUTLINE_SHARE } from "./product.js";
+import { OUTLINE_SHARE, planOf } from "./product.js";
 import { OPUS_TOKENS_A_SECOND } from "./published.js";
 import { contextOf, replay, usdOf } from "./replay.js";
 import { primeTokens } from "./requests.js";
@@ -58,6 +59,21 @@ const warmReuse = (run) =>
     },
   );
 
+/** Sharing is taken to save the whole of each reviewer that was not recorded, if a neighbour has one. */
+const reviewersSaved = ({ workload, conversations }) =>
+  sum(neighbours(planOf(workload).tasks), (group) => {
+    const isHere = ({ role, tasks }) => role === "task-reviewer" && group.some(({ id }) => id === tasks[0].id);
+    const all = conversations.filter(isHere);
+    const further = all.filter(({ tasks }) => !tasks.some(({ review }) => review));
+    return -sum(further.slice(further.length === all.length ? 1 : 0), ({ usd }) => usd);
+  });
+
+/** The members' first messages differ only in their last lines, so with a breakpoint there one write would serve all. */
+const packetShared = ({ conversations }) =>
+  -sum(conversations.filter(({ role }) => role === "reviewer").slice(1), ({ model, exchanges }) =>
+    rewritten(model, exchanges[0].tokens.cacheWrite5m),
+  );
+
 const outlineSeconds = ({ workload }) => FIRST_TOKEN_SECONDS + workload.writeSeconds * OUTLINE_SHARE;
 const outlineUsd = (run) => usdOf("opus", { output: outlineSeconds(run) * OPUS_TOKENS_A_SECOND });
 
@@ -87,6 +103,8 @@ const COMPUTED = [
     () => SHORT_CALL.seconds,
     (run) => sum(run.conversations, (one) => shortCall(one, one.exchanges.at(-1))),
   ],
+  ["Neighbours share a reviewer in small plans too: on", chainChange({ grouping: neighbours }), reviewersSaved],
+  ["The committee reads one cached copy of the diff: on", () => 0, packetShared],
   ["The 1-hour cache: on", () => 0, hourCache],
   ["An idle builder reused as the next reviewer: on", () => 0, warmReuse],
   ["The planner told to split its largest task: on", splitLargest, outlineUsd],

@@ -1,6 +1,7 @@
 import type { Commit } from "../domain/job.ts";
 import type { Task } from "../domain/plan.ts";
 import type { Finding } from "../domain/result.ts";
+import { DEFAULT_JOBS } from "../domain/settings.ts";
 import { type Checkpoint, red } from "../domain/verdict.ts";
 import { bullets, paragraphs, section } from "../domain/wording.ts";
 import { judge, NO_PROMISES, subjectOf } from "../gates/gate.ts";
@@ -33,6 +34,10 @@ export function neighbours(tasks: readonly Task[]): Task[][] {
   }
   return groups;
 }
+
+/** A shared reviewer reads one task after another while the run waits, so only a plan too large for one each shares. */
+export const reviewGroups = (tasks: readonly Task[]): Task[][] =>
+  tasks.length > DEFAULT_JOBS ? neighbours(tasks) : tasks.map((task) => [task]);
 
 function risksOf({ run }: Build, task: Task): string[] {
   const checkpoint = run.state.checkpoints.get(task.id) as Checkpoint;
@@ -103,7 +108,7 @@ export function reviewTasks(build: Build, mutating: Mutating): Promise<TaskRevie
   const { run, plan, candidates } = build;
   if (plan.tasks.length === 1) return Promise.resolve([]);
   return Promise.all(
-    neighbours(plan.tasks).map(async (group) => {
+    reviewGroups(plan.tasks).map(async (group) => {
       await Promise.all(group.map(({ id }) => candidates.checkpoint(id)));
       await mutating.seen(group);
       const risky = await run.journal.step(`risky/${group[0]?.id}`, async () =>
