@@ -162,12 +162,18 @@ export async function prepareArchive(store: Store, change: string, options: Arch
       );
     const main = { file: store.specRef(capability), text: await store.spec(capability) };
     const step = { ...mergeDelta(delta, { change, capability, main, retire }), capability, delta, main: main.text };
-    const [sure, possible] = await reversions(store, change, state, step);
+    steps.push(step);
+  }
+  // Together, so that git is asked while the config's parser loads.
+  const [undoing, config] = await Promise.all([
+    Promise.all(steps.map(async (step) => [step, ...(await reversions(store, change, state, step))] as const)),
+    refreshedConfig(store, warnings),
+  ]);
+  for (const [step, sure, possible] of undoing) {
     faults.push(...step.faults);
     warnings.push(...step.warnings.map(describeSpecFault));
     refuseUnless(options.overwrite, sure);
     refuseUnless(true, possible);
-    steps.push(step);
   }
   if (faults.length) throw new Refusal(change, faults);
 
@@ -175,7 +181,6 @@ export async function prepareArchive(store: Store, change: string, options: Arch
   const open = tasks.filter(({ done }) => !done).length;
   if (open) warnings.push(`${store.ref(change, "tasks")}: ${open} of ${tasks.length} tasks are not ticked.`);
   const states = await overtaken(store, change, steps, warnings);
-  const config = await refreshedConfig(store, warnings);
   const specs = steps.map(outcomeOf);
   const totals = Object.fromEntries(
     OPERATIONS.map((key) => [key, specs.reduce((sum, spec) => sum + spec[key], 0)]),

@@ -18,20 +18,21 @@ const STACKS: Record<string, string[]> = {
 
 /** The stack and test command that the working files show. It needs no commit. */
 export async function detectContext(root: string): Promise<Detected> {
-  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules"];
-  const paths = fields(await git(listing, { cwd: root, allow: "any" }));
   const has = (path: string): boolean => existsSync(join(root, path));
   const text = (path: string): string => (has(path) ? readFileSync(join(root, path), "utf8") : "");
   const scriptsOf = (path: string): Record<string, string> => packageFields(text(path)).scripts ?? {};
-  const { test } = detectToolchain({
-    has,
-    text,
-    some: (pattern) => paths.some((path) => pattern.test(path)),
-    scripts: scriptsOf("package.json"),
-    innerScripts: paths.flatMap((path) => (path.endsWith("/package.json") ? Object.keys(scriptsOf(path)) : [])),
-  });
-  return {
-    stack: Object.entries(STACKS).flatMap(([name, files]) => (files.some(has) ? name : [])),
-    test_command: test,
-  };
+  const testCommand = (paths: readonly string[]): string | undefined =>
+    detectToolchain({
+      has,
+      text,
+      some: (pattern) => paths.some((path) => pattern.test(path)),
+      scripts: scriptsOf("package.json"),
+      innerScripts: paths.flatMap((path) => (path.endsWith("/package.json") ? Object.keys(scriptsOf(path)) : [])),
+    }).test;
+  const stack = Object.entries(STACKS).flatMap(([name, files]) => (files.some(has) ? name : []));
+
+  // Listing a large repository would take longer than the rest of an archive, and one manifest mostly settles it.
+  const declared = stack.filter((name) => name !== "TypeScript").length === 1 ? testCommand([]) : undefined;
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules"];
+  return { stack, test_command: declared ?? testCommand(fields(await git(listing, { cwd: root, allow: "any" }))) };
 }
