@@ -14,7 +14,6 @@ const toolchains = {
   PATH: process.env.PATH,
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
   PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"),
-  NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
 };
 
 export function writeFiles(root, files) {
