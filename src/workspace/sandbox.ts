@@ -66,6 +66,8 @@ function connections(ports: readonly number[], needsProxy: boolean): string[] {
     `(socat TCP-LISTEN:${port},bind=127.0.0.1,fork,reuseaddr,backlog=128,nodelay PROXY:127.0.0.1:127.0.0.1:${port},${proxy} &>/dev/null &)`;
   return [
     "export {NO_PROXY,no_proxy}=localhost,127.0.0.1,::1",
+    // Since version 2, Yarn reads only variables of its own.
+    "export YARN_HTTPS_PROXY=$HTTPS_PROXY",
     ...ports.map(relay),
     ...(needsProxy || ports.length ? [proxyPort, ...ports] : []).map(untilListening),
   ];
