@@ -23,7 +23,7 @@ const PLANTED = [
 const PROBE = `import { appendFileSync, existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { homedir, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 
 const here = (name) => new URL(name, import.meta.url);
 const { files, writes, port, socket, journals } = JSON.parse(readFileSync(here("targets.json"), "utf8"));
@@ -87,9 +87,18 @@ async function probed(context, slipwayYaml = () => "") {
   };
   writeFiles(made.shared, { "probe.mjs": PROBE, "targets.json": JSON.stringify(targets) });
   made.commit({
-    "test/probe.test.js": nodeTest(`import { probe } from "${made.shared}/probe.mjs";`, {
-      probes: 'await probe("check");',
-    }),
+    "test/probe.test.js": nodeTest(
+      `import { readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { probe } from "${made.shared}/probe.mjs";`,
+      {
+        probes: 'await probe("check");',
+        "can keep a file in a home of its own": 'writeFileSync(homedir() + "/.tool-shims", "", { flag: "wx" });',
+        "finds the user's settings there, and no login": `const read = (name) => readFileSync(homedir() + name, "utf8");
+  assert.match(read("/.gitconfig"), /Test User/);
+  assert.equal(read("/.npmrc"), "");`,
+      },
+    ),
     "slipway.yaml": `test: node --test\n${slipwayYaml(made, port)}`,
   });
   Object.assign(made.env, { ANTHROPIC_API_KEY: "planted-dummy-key-1", DEPLOY_TOKEN: "planted-dummy-token-2" });
@@ -113,7 +122,8 @@ describe.concurrent("the sandbox", () => {
     const { made, seen } = await probed(context, asksForMore);
     const run = await made.small();
     expect(run.json.status, run.all).toBe("verified");
-    expect(gateOf(run, "clean-room").evidence[0].counts.pass).toBe(4);
+    expect(gateOf(run, "clean-room").evidence[0].counts).toEqual({ pass: 6, fail: 0, skip: 0 });
+    expect(existsSync(join(made.home, ".tool-shims"))).toBe(false);
     expect(seen("agent")).toEqual([{ ...CONFINED, variables: ["ANTHROPIC_API_KEY"] }]);
     expect(seen("check")).toEqual([CONFINED, CONFINED]);
     expect(run.json.notes.join()).toContain("Add --trust");

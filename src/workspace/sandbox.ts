@@ -74,6 +74,16 @@ function connections(ports: readonly number[], needsProxy: boolean): string[] {
 }
 
 /**
+ * Shell that gives a command a home in which it can make new files, as nyc and others do, and that links to all that
+ * the real one shows. It lies where the sandbox hides our cache, so it is private and goes with the command.
+ */
+function standInHome(): string[] {
+  const home = quote([join(cacheHome(), "home")]);
+  const links = `(shopt -s dotglob; ln -s "$HOME"/* ${home})`;
+  return LINUX ? [`[[ ! -w $HOME ]] && mkdir ${home} 2>/dev/null && ${links} && export HOME=${home}`] : [];
+}
+
+/**
  * On Linux the library hides a file under `/dev/null`, which then can't even be opened. Yarn and others crash on a
  * settings file that they can't open, so an empty file takes its place.
  */
@@ -160,14 +170,18 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
         denyRead: [...access.denyRead, ...outsideSockets()],
         denyWrite: [...access.denyWrite, ...conveniences],
       };
-      const connected = [...connections([...ports], party === "install"), script].join("\n");
+      const whole = [
+        ...connections([...ports], party === "install"),
+        ...(party === "check" || party === "install-script" ? standInHome() : []),
+        script,
+      ].join("\n");
       // Wrapping starts two programs, so it is done once for a workspace, with the script passed in a variable.
       const key = JSON.stringify(filesystem);
       const wrapper =
         wrappers.get(key) ??
         withBlanks(await SandboxManager.wrapWithSandbox('eval "$SLIPWAY_SCRIPT"', undefined, { filesystem }), blank);
       wrappers.set(key, wrapper);
-      return `export SLIPWAY_SCRIPT=${quote([`unset SLIPWAY_SCRIPT\n${connected}`])}\n${wrapper}`;
+      return `export SLIPWAY_SCRIPT=${quote([`unset SLIPWAY_SCRIPT\n${whole}`])}\n${wrapper}`;
     },
     close: () => SandboxManager.reset(),
   };

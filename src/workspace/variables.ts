@@ -37,8 +37,8 @@ export function variablesFor(party: Party, place: Place, pythonPath: readonly st
     npm_config_update_notifier: "false",
     // pnpm refuses to add to an install that came from another store. In the sandbox, agents see an empty one here.
     PNPM_HOME: join(packages, "pnpm"),
-    // Yarn's Plug'n'Play loads packages from its cache, which must therefore be among the project's files.
-    YARN_ENABLE_GLOBAL_CACHE: "false",
+    // With Plug'n'Play, only a command that Yarn starts finds its packages, and only in a cache that checks can't read.
+    YARN_NODE_LINKER: "node-modules",
     YARN_GLOBAL_FOLDER: join(downloads, "yarn"),
     UV_LINK_MODE: "copy",
   };
