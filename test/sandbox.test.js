@@ -162,6 +162,13 @@ describe.concurrent("the sandbox", () => {
     context.expect(made.sharedLines("login")).toEqual([]);
   });
 
+  needs("sandbox")("is named as the cause, before any builder, where the suite must write outside", async (context) => {
+    const made = project(context, NODE, { sandbox: true });
+    const run = await made.small("Make a", "--test", `touch ${made.top}/scratch && node --test`);
+    context.expect(run.json.reason).toContain("the sandbox blocked a write outside the workspace");
+    context.expect(made.calls()).toEqual([]);
+  });
+
   test("can't be switched off by the repository", async (context) => {
     const made = project(context, { ...NODE, "slipway.yaml": "sandbox: false\n" }, { sandbox: true });
     const run = await made.small("Make a", "--trust");

@@ -81,6 +81,7 @@ export async function setupFault(checker: Checker, baseline: Execution): Promise
   const said = failed.map(({ message }) => message).join("\n");
   const text = `${said}\n${baseline.output}`;
   const { manifests } = await checker.site.projects.of(checker.base);
+  const { sandbox } = checker.parts.settings();
   const program = missingProgram(baseline);
   const module = /Cannot find (?:package|module) '((?:@[\w.-]+\/)?\w[\w.-]*)|No module named '?(\w+)/.exec(text);
   // A module that the project doesn't depend on may be the very one that the run is to write.
@@ -95,7 +96,11 @@ export async function setupFault(checker: Checker, baseline: Execution): Promise
     (lacking &&
       !withStatus(baseline, "pass").length &&
       `the package \`${lacking}\` is not installed. Install it, or name the command that does as \`setup\` in slipway.yaml`) ||
-    (checker.parts.settings().sandbox && blockedConnection(failed.some(({ name }) => name) ? said : text));
+    (sandbox && blockedConnection(failed.some(({ name }) => name) ? said : text)) ||
+    (sandbox &&
+      /read-only file system/i.test(text) &&
+      !withStatus(baseline, "pass").length &&
+      "the sandbox blocked a write outside the workspace. Have the tests use $TMPDIR, or name the folder under `allow.write`");
   return cause
     ? `The project's tests can't run before any change: ${cause}.\n${clip(baseline.output.trim(), 1500)}`
     : undefined;
