@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
-import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { createRequire } from "node:module";
+import type { X2jOptions } from "fast-xml-parser";
 import type { TestResult } from "../../domain/tests.ts";
 import { findFiles } from "./files.ts";
 import { torn } from "./results.ts";
@@ -24,14 +25,14 @@ export interface TestCase extends TestResult {
   suites: string[];
 }
 
-const parser = new XMLParser({
+const OPTIONS: X2jOptions = {
   ignoreAttributes: false,
   attributeNamePrefix: "$",
   alwaysCreateTextNode: true,
   parseTagValue: false,
   htmlEntities: true,
   isArray: (_name, _path, _isLeaf, isAttribute) => !isAttribute,
-});
+};
 
 function explain({ $message: message = "", "#text": text = "" }: Element): string {
   return text.startsWith(message) || message === "collection failure" ? text : `${message}\n${text}`;
@@ -57,10 +58,14 @@ function casesIn(suite: Element, suites: string[], file: string): TestCase[] {
 
 /** The test cases of a JUnit XML file: "torn" if it is not well formed, "other" if it is some other XML. */
 export function readCases(path: string): TestCase[] | "torn" | "other" {
+  // Loaded here, since most runs never see XML.
+  const { XMLParser, XMLValidator }: typeof import("fast-xml-parser") = createRequire(import.meta.url)(
+    "fast-xml-parser",
+  );
   const xml = readFileSync(path, "utf8");
   if (XMLValidator.validate(xml) !== true) return "torn";
   try {
-    const document: Element = parser.parse(xml);
+    const document: Element = new XMLParser(OPTIONS).parse(xml);
     if (!document.testsuites && !document.testsuite) return "other";
     return (document.testsuites ?? [document]).flatMap((suites) => casesIn(suites, [], ""));
   } catch {

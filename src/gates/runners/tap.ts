@@ -1,4 +1,5 @@
-import { type FinalResults, Parser, type Result } from "tap-parser";
+import { createRequire } from "node:module";
+import type { FinalResults, Parser, Result } from "tap-parser";
 import type { TestResult } from "../../domain/tests.ts";
 import { torn } from "./results.ts";
 import type { Run } from "./runner.ts";
@@ -39,7 +40,9 @@ function collect(parser: Parser, commentsAreNames: boolean): TestResult[] {
 }
 
 function readStream(text: string): TestResult[] {
-  const parser = new Parser();
+  // Loaded here, since most runs never see TAP.
+  const tap: typeof import("tap-parser") = createRequire(import.meta.url)("tap-parser");
+  const parser = new tap.Parser();
   const tests = collect(parser, /^# tests \d+\n# pass {2}\d+$/m.test(text));
   parser.end(text);
   const { plan, count, bailout, ok } = parser.results as FinalResults;
