@@ -56,7 +56,6 @@ export type Plan = z.infer<typeof outlineSchema>;
 export type Task = Plan["tasks"][number];
 export type Contract = z.infer<typeof contractSchema>;
 export type Ruling = z.infer<typeof rulingSchema>;
-export type Proof = z.infer<typeof proofSchema>;
 
 /** What it took to build and prove a plan, without the planning. */
 export interface PastRun {

@@ -91,21 +91,15 @@ export class Shell {
     return isSecretName(name);
   }
 
-  /** One shell command that runs `script` as `party` would, for a process with the user's variables and `others`. */
-  async wrap(
-    { script, workspace, party, env }: Omit<Command, "signal">,
-    others: readonly string[] = [],
-  ): Promise<string> {
+  /** One shell command that runs `script` as `party` would. */
+  async #wrap({ script, workspace, party, env }: Command): Promise<string> {
     const aimed = variablesFor(party, this.#place(workspace), this.#pythonPaths.get(workspace) ?? ["."]);
     const variables = Object.entries({ ...aimed, ...env }).map(([name, value]) => `${name}=${quote([value])}`);
     const inner = `export ${variables.join(" ")}\ncd ${quote([workspace.dir])} || exit\n${script}`;
-    const hidden = [...Object.keys(inherited), ...others].filter(
-      (name) => /^\w+$/.test(name) && this.#isHidden(name, party),
-    );
     const sandbox = await this.#parts.sandbox();
     return [
       takeMark(this.#parts.markPrefix),
-      `unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT ${hidden.join(" ")}`,
+      "unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT",
       sandbox ? await sandbox.wrap(inner, this.access(party, workspace), party) : inner,
     ].join("\n");
   }
@@ -128,7 +122,7 @@ export class Shell {
     try {
       return await runProcess({
         ...command,
-        script: await this.wrap(command),
+        script: await this.#wrap(command),
         cwd: workspace.dir,
         env: Object.fromEntries(Object.entries(userEnvironment()).filter(([name]) => !this.#isHidden(name, party))),
         mark,
