@@ -23,6 +23,12 @@ describe.concurrent("the scheduler", () => {
     );
     expect(repo.git("show", `refs/slipway/${ran.json.run}/tasks/t2:src/t1.js`)).toContain("return 1");
     expect(repo.git("show", `refs/slipway/${ran.json.run}/tasks/t2:src/t3.js`)).toContain("not built yet");
+    expect(
+      repo
+        .calls("reviewer")
+        .flatMap((call) => call.task ?? [])
+        .sort(),
+    ).toEqual(["t2", "t3"]);
     expect((await repo.cli("diff")).stdout).toContain("+  return t3() + 1;");
     expect((await repo.cli("list")).stdout).toBe(`${ran.json.run}  verified  Do the work\n`);
     expect(repo.git("status", "--short")).toBe("");

@@ -37,6 +37,7 @@ describe.concurrent("bad input", () => {
         json: { error: expect.any(String) },
       });
     }
+    expect((await repo.start(["run", "-"], { input: "x".repeat(8 << 20) })).stderr).toContain("larger than 2 MB");
     const settings = [
       ["budjet: 5\n", /slipway\.yaml:1: budjet: unknown field "budjet"\. Did you mean "budget"/],
       ["test: x\njobs: many\n", /slipway\.yaml:2: jobs: found "many"\. Write a number/],

@@ -17,7 +17,7 @@ import { sensitiveAreas } from "./risk.ts";
 import type { Build } from "./tasks.ts";
 
 /** Neighbouring tasks share a reviewer up to this many planned lines. */
-const SHARED_LINES = 400;
+const SHARED_LINES = { usual: 200, largePlan: 400 };
 
 export interface TaskReview {
   findings: Finding[];
@@ -25,19 +25,19 @@ export interface TaskReview {
   mend?: Commit;
 }
 
-export function neighbours(tasks: readonly Task[]): Task[][] {
+export function neighbours(tasks: readonly Task[], lines = SHARED_LINES.largePlan): Task[][] {
   const groups: Task[][] = [];
   for (const task of tasks) {
     const last = groups.at(-1);
-    if (last && [...last, task].reduce((sum, one) => sum + linesOf(one), 0) <= SHARED_LINES) last.push(task);
+    if (last && [...last, task].reduce((sum, one) => sum + linesOf(one), 0) <= lines) last.push(task);
     else groups.push([task]);
   }
   return groups;
 }
 
-/** A shared reviewer reads one task after another while the run waits, so only a plan too large for one each shares. */
+/** A shared reviewer reads one task after another while the run waits, so only small tasks share, or those of a large plan. */
 export const reviewGroups = (tasks: readonly Task[]): Task[][] =>
-  tasks.length > DEFAULT_JOBS ? neighbours(tasks) : tasks.map((task) => [task]);
+  neighbours(tasks, tasks.length > DEFAULT_JOBS ? SHARED_LINES.largePlan : SHARED_LINES.usual);
 
 function risksOf({ run }: Build, task: Task): string[] {
   const checkpoint = run.state.checkpoints.get(task.id) as Checkpoint;

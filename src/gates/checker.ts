@@ -40,7 +40,7 @@ export interface Conditions {
   /** Distinguishes a deliberate repeat from a result that can be remembered. */
   repeat?: number;
   timeout?: number;
-  /** Starts only when no check is waiting or running, and ends at this signal. */
+  /** Starts only when no check is waiting, and ends at this signal. */
   spare?: AbortSignal;
 }
 
@@ -132,7 +132,7 @@ export class Checker {
     };
     const { grants, database, sandbox } = this.parts.settings();
     if (grants.allow.ports.length && !database) return this.#turns.add(tracked);
-    let result = await (spare ? this.#slots.onIdle().then(tracked) : this.#slots.add(tracked));
+    let result = await (spare ? this.#slots.onEmpty().then(tracked) : this.#slots.add(tracked));
     // Outside the sandbox all checks share one loopback. One that lost a port tries again when the others are done.
     for (let round = 0; !sandbox && !spare && lostPort(result) && round < PORT_ROUNDS; round++) {
       result = await this.#alone(async () => {

@@ -26,3 +26,15 @@ export function readText(file: string, kind: keyof typeof LARGEST): string {
   checkFile(file, kind);
   return decodeText(readFileSync(file), file, kind);
 }
+
+/** Standard input, read no further than the limit, so that an endless pipe is refused too. */
+export async function readInput(kind: keyof typeof LARGEST): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LARGEST[kind]) break;
+  }
+  return decodeText(Buffer.concat(chunks), `The ${kind}`, kind);
+}

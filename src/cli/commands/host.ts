@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NextReply, SubmitReply } from "../../agents/host.ts";
 import { BadInput } from "../../domain/errors.ts";
@@ -10,7 +9,7 @@ import { send } from "../../journal/mailbox.ts";
 import { Runs } from "../../journal/runs.ts";
 import type { RunState } from "../../journal/state.ts";
 import { type Location, mustLocate, originOf } from "../../workspace/location.ts";
-import { decodeText, readText } from "../../workspace/text.ts";
+import { readInput, readText } from "../../workspace/text.ts";
 import { type Answer, type Common, EXIT } from "../output.ts";
 import { startOwner } from "../owner.ts";
 import { runAnswer } from "../views/summary.ts";
@@ -81,8 +80,7 @@ export async function submit(id: string | undefined, file: string | undefined): 
   const { job } = found;
   if (found.ended)
     throw new BadInput(`Job ${job} is over, and takes no more results. \`slipway next\` hands out what is left.`);
-  const text =
-    file === "-" ? decodeText(await buffer(process.stdin), "The result", "result") : file && readText(file, "result");
+  const text = file === "-" ? await readInput("result") : file && readText(file, "result");
   const reply = await message<SubmitReply>(location, state.run, "submit", { job, text });
   if (reply && reply.outcome !== "unknown")
     return { json: { run: state.run, job, ...reply }, text: reply.message, exit: reply.outcome === "again" ? 1 : 0 };

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { BadInput } from "../../domain/errors.ts";
 import type { Decision } from "../../domain/event.ts";
 import { liveOwner } from "../../journal/lock.ts";
@@ -15,7 +14,7 @@ import { type Flags, withFlags } from "../../lifecycle/settings.ts";
 import { type Order, preflight, startRun } from "../../lifecycle/start.ts";
 import { type Location, mustLocate } from "../../workspace/location.ts";
 import { Repository } from "../../workspace/repository.ts";
-import { decodeText, readText } from "../../workspace/text.ts";
+import { readInput, readText } from "../../workspace/text.ts";
 import { type Answer, type Common, EXIT, hasTerminal, tell } from "../output.ts";
 import { interruption, startOwner, stopOwner } from "../owner.ts";
 import { openProgress } from "../views/progress.ts";
@@ -26,8 +25,7 @@ type Options = Common & Flags & { detach?: boolean };
 async function readRequest(words: string[]): Promise<Pick<Order, "request" | "requestFile">> {
   const [first] = words;
   if (first === undefined) return {};
-  if (words.length === 1 && first === "-")
-    return { request: decodeText(await buffer(process.stdin), "The request", "request") };
+  if (words.length === 1 && first === "-") return { request: await readInput("request") };
   const isFile =
     words.length === 1 && (existsSync(first) || /^\S+\.(md|markdown|txt|rst|adoc|ya?ml)$|^\.{1,2}\/\S+$/i.test(first));
   return isFile ? { request: readText(first, "request"), requestFile: first } : { request: words.join(" ") };
