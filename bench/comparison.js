@@ -1,6 +1,6 @@
 // The replays against their floors and against superlite's recorded runs.
-import { modelSeconds } from "./chain.js";
 import { geometricMean, markdown, most, sum, times } from "./figures.js";
+import { builders, SHORT_CALL, shortCall, withBuilders } from "./levers.js";
 import { usdOf } from "./replay.js";
 import { describeGraph } from "./workloads.js";
 
@@ -49,25 +49,26 @@ export function replayRows(runs) {
 }
 
 /**
- * A run as it would be if the planner knew which tasks will be long, and split them. Two halves keep the whole's
- * output and growth, each reads half as much context, and the second pays for a start of its own.
+ * A run as it would be if each builder needed neither an opening nor a closing call, and the planner knew which tasks
+ * will be long and split them. Two halves keep the whole's output and growth, each reads half as much context, and
+ * the second pays for a start of its own.
  */
 function modelled(run) {
   const isLong = ({ part }) => part.seconds > SPLIT_ABOVE_SECONDS;
-  const halved = (task) => ({ ...task, part: { ...task.part, seconds: task.part.seconds / 2 + START_SECONDS } });
-  const workload = { ...run.workload, tasks: run.workload.tasks.map((task) => (isLong(task) ? halved(task) : task)) };
-  const split = run.conversations.filter(({ role, tasks }) => role === "builder" && isLong(tasks[0]));
-  const change = sum(split, ({ model, exchanges }) => {
+  const secondsOf = (task) =>
+    (isLong(task) ? task.part.seconds / 2 + START_SECONDS : task.part.seconds) - 2 * SHORT_CALL.seconds;
+  const saved = sum(builders(run), (builder) => {
+    const { model, tasks, exchanges } = builder;
     const cacheRead = sum(exchanges, ({ tokens }) => tokens.cacheRead) / 2;
-    return usdOf(model, exchanges[0].tokens) - usdOf(model, { cacheRead });
+    const bySplit = isLong(tasks[0]) ? usdOf(model, { cacheRead }) - usdOf(model, exchanges[0].tokens) : 0;
+    return bySplit + shortCall(builder, exchanges[0]) + shortCall(builder, exchanges.at(-1));
   });
-  const wall = modelSeconds(workload, run.conversations) + run.own;
-  return { workload, wall, sharedUsd: run.sharedUsd + change };
+  return { ...run, wall: withBuilders(run, secondsOf) + run.own, sharedUsd: run.sharedUsd - saved };
 }
 
 export function modelledRows(runs) {
   const [speed, cost] = [faster, cheaper("sharedUsd")].map((of) => geometricMean(runs.map(modelled), of));
-  const measure = `Modelled, not measured: every builder over ${SPLIT_ABOVE_SECONDS} s foreseen and split in two`;
+  const measure = `Modelled, not measured: two calls fewer a builder, and each over ${SPLIT_ABOVE_SECONDS} s split in two`;
   return [
     { measure: `${measure}: time`, target: "at least 2× faster", found: times(speed), met: speed >= 2 },
     {

@@ -9,11 +9,11 @@ import { primeTokens } from "./requests.js";
 import { FIRST_TOKEN_SECONDS } from "./script.js";
 
 /** A call that does no work: it opens a file, or says goodbye. */
-const SHORT_CALL = { seconds: FIRST_TOKEN_SECONDS + 1, output: 100 };
+export const SHORT_CALL = { seconds: FIRST_TOKEN_SECONDS + 1, output: 100 };
 
-const builders = ({ conversations }) => conversations.filter(({ role }) => role === "builder");
+export const builders = ({ conversations }) => conversations.filter(({ role }) => role === "builder");
 
-const withBuilders = ({ workload, conversations }, secondsOf) =>
+export const withBuilders = ({ workload, conversations }, secondsOf) =>
   modelSeconds(
     {
       ...workload,
@@ -24,7 +24,8 @@ const withBuilders = ({ workload, conversations }, secondsOf) =>
 
 const chainChange = (levers) => (run) => modelSeconds(run.workload, run.conversations, levers) - run.model;
 
-const shortCall = ({ model }, { tokens }) => usdOf(model, { cacheRead: contextOf(tokens), output: SHORT_CALL.output });
+export const shortCall = ({ model }, { tokens }) =>
+  usdOf(model, { cacheRead: contextOf(tokens), output: SHORT_CALL.output });
 
 const rewritten = (model, tokens) => usdOf(model, { cacheWrite5m: tokens }) - usdOf(model, { cacheRead: tokens });
 
