@@ -1,7 +1,7 @@
 // Kills whole runs at seeded moments and checks what is left. scripts/kill-runs.js and the recovery tests share it.
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -48,6 +48,12 @@ const accept = (p) => p.start(["accept", "--json"], { env: { SLOW_CHECKOUT: "1" 
 const hasRun = async (p) => (await p.cli("list", "--json")).json.length > 0;
 const finishes = (p, job) => p.sharedLines("finished.txt").filter((line) => line === job).length;
 
+function journalLines(p) {
+  const [run = ""] = existsSync(runFolder(p, "")) ? readdirSync(runFolder(p, "")).sort().slice(-1) : [];
+  const file = join(runFolder(p, run), "journal.jsonl");
+  return existsSync(file) ? readFileSync(file, "utf8").split("\n").length - 1 : 0;
+}
+
 async function timed(command) {
   const began = performance.now();
   const answer = await command;
@@ -55,24 +61,30 @@ async function timed(command) {
   return { ...answer, ms: performance.now() - began };
 }
 
-/** A run that nobody kills: what every other must end as, and how long its parts take. */
+/** A run that nobody kills: what every other must end as, and how long its journal and its `accept` are. */
 export const undisturbed = () =>
   withProject(async (p) => {
     const run = await timed(p.run(TASKS));
     assert.equal(finishes(p, "builder:base"), 2, "one attempt is refused");
+    const lines = journalLines(p);
     const accepting = await timed(accept(p));
     return {
-      ms: { run: run.ms, accept: accepting.ms },
+      lines,
+      acceptMs: accepting.ms,
       tree: p.git("rev-parse", `${run.json.ref}^{tree}`),
       jobs: new Map(p.sharedLines("finished.txt").map((job) => [job, finishes(p, job)])),
       accepted: contentOf(p),
     };
   });
 
-/** Kills a command when `moment` comes, unless it has ended by then. Says whether it did. */
-async function kill(command, moment, wholeTree) {
-  await Promise.race([command, moment]);
+/** The command ended before its moment came. */
+class Missed extends Error {}
+
+/** Kills a command `delay` milliseconds after `isDue` holds. Says whether it was still there to kill. */
+async function kill(command, isDue, delay, wholeTree) {
   const { child } = command;
+  await until(() => child.exitCode !== null || isDue());
+  await Promise.race([command, sleep(delay)]);
   if (child.exitCode !== null) return false;
   if (wholeTree) killTree(child.pid);
   else child.kill("SIGKILL");
@@ -83,9 +95,13 @@ async function killBuilding(p, random, expected, saw) {
   const before = bytesOf(p);
   const goOn = async () => ({ command: (await hasRun(p)) ? p.cli("resume", "--json") : p.run(TASKS) });
   for (let round = 1, kills = random() < 0.5 ? 1 : 2; round <= kills; round++) {
-    const [delay, wholeTree] = [(random() * expected.ms.run) / round, random() < 0.5];
+    // A moment is a place in the journal and a short delay, so that it falls inside the run on any machine.
+    const line = journalLines(p) + Math.floor((random() * expected.lines) / round ** 2);
+    const [delay, wholeTree] = [random() * 200, random() < 0.5];
     const { command } = await goOn();
-    if (await kill(command, sleep(delay), wholeTree)) saw(`kills of a run: ${wholeTree ? "tree" : "process"}`);
+    const killed = await kill(command, () => journalLines(p) >= line, delay, wholeTree);
+    if (killed) saw(`kills of a run: ${wholeTree ? "tree" : "process"}`);
+    else if (round === 1) throw new Missed();
     assert.deepEqual(bytesOf(p), before, "a run leaves the checkout alone");
   }
   const { json } = await timed((await goOn()).command);
@@ -98,9 +114,9 @@ async function killAccepting(p, run, random, expected, saw) {
   const before = contentOf(p);
   const [share, wholeTree, atLanding] = [random(), random() < 0.5, random() < 0.6];
   const command = accept(p);
-  const isLanding = () => command.child.exitCode !== null || existsSync(join(runFolder(p, run), "landing", "log"));
-  const moment = atLanding ? until(isLanding).then(() => sleep(share * 150)) : sleep(share * expected.ms.accept);
-  if (await kill(command, moment, wholeTree)) saw(`kills of accept: ${wholeTree ? "tree" : "process"}`);
+  const isDue = () => !atLanding || existsSync(join(runFolder(p, run), "landing", "log"));
+  const killed = await kill(command, isDue, share * (atLanding ? 150 : expected.acceptMs), wholeTree);
+  if (killed) saw(`kills of accept: ${wholeTree ? "tree" : "process"}`);
   const isWhole = () => [before, expected.accepted].some((state) => isDeepStrictEqual(contentOf(p), state));
   if (!wholeTree) await until(() => !locksOf(p).length && isWhole(), "the landing to end by itself");
   else if (!isWhole()) saw("landings cut half-way, and mended by the next accept");
@@ -108,7 +124,7 @@ async function killAccepting(p, run, random, expected, saw) {
   assert.deepEqual(contentOf(p), expected.accepted, "the checkout is fully accepted");
 }
 
-/** One run, killed once or twice while it builds and once in `accept`. Throws if it doesn't end as `expected`. */
+/** One run, killed once or twice while it builds, then in `accept` unless that ends first. Throws if it doesn't end as `expected`. */
 export const killedRun = (seed, expected, saw = () => {}) =>
   withProject(async (p) => {
     const run = await killBuilding(p, randomFrom(`${seed}/run`), expected, saw);
@@ -117,4 +133,8 @@ export const killedRun = (seed, expected, saw = () => {}) =>
       assert.ok(finishes(p, job) <= expected.jobs.get(job), `${job} was finished, and done again`);
     assert.deepEqual(workspacesOf(p), [], "no workspace is left");
     p.git("fsck", "--connectivity-only");
+  }).catch((error) => {
+    // A run that nobody killed proves nothing, so another takes its place.
+    if (error instanceof Missed) return killedRun(`${seed}+`, expected, saw);
+    throw error;
   });
