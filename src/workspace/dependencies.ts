@@ -1,10 +1,8 @@
-import { execFile } from "node:child_process";
 import { existsSync, lstatSync, realpathSync, writeFileSync } from "node:fs";
 import { readdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { promisify } from "node:util";
 import { isInside } from "./access.ts";
-import { fields } from "./git.ts";
+import { fields, launcher } from "./git.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Installed packages, ready to be copied into workspaces. */
@@ -24,9 +22,14 @@ export const isDependencyFolder = (path: string): boolean => holdsPackages(path)
 /** Test tools write here on every run; it is emptied, and is no sign that a package was changed. */
 const isToolCache = (name: string): boolean => /^\.(cache|vite|vite-temp|vitest|tmp)$/.test(name);
 
-const run = promisify(execFile);
+async function run(argv: readonly string[], cwd: string): Promise<string> {
+  const { status, stdout, stderr } = await launcher.run(argv, cwd, {});
+  if (status) throw new Error(stderr.trim());
+  return stdout.toString();
+}
+
 const find = async (cwd: string, paths: readonly string[], tests: readonly string[]): Promise<string[]> =>
-  fields((await run("find", [...paths.map((path) => `./${path}`), ...tests], { cwd, maxBuffer: Infinity })).stdout);
+  fields(await run(["find", ...paths.map((path) => `./${path}`), ...tests], cwd));
 
 const stamp = (workspace: Workspace): string => join(workspace.home, "installed");
 
@@ -74,7 +77,7 @@ export async function copyDependencies(workspace: Workspace, dependencies: Depen
   const { store } = dependencies;
   const paths = (await removeDependencies(workspace, dependencies)).filter((path) => existsSync(join(store, path)));
   const flags = process.platform === "linux" ? ["-aH", "--reflink=auto"] : ["-cRpH"];
-  for (const path of paths) await run("cp", [...flags, join(store, path), join(workspace.dir, path)]);
+  for (const path of paths) await run(["cp", ...flags, join(store, path), path], workspace.dir);
   if (paths.length) await relocate(workspace, { ...dependencies, paths });
   writeFileSync(stamp(workspace), "");
 }

@@ -21,7 +21,7 @@ export const inherited: NodeJS.ProcessEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !AIMING.test(name)),
 );
 
-const launcher = new Launcher(inherited);
+export const launcher = new Launcher(inherited);
 
 function runAttached(args: readonly string[], { cwd, env, input }: GitOptions): Promise<GitOutput> {
   return new Promise((resolve, reject) => {

@@ -17,7 +17,7 @@ function upTo(stream: Readable, mark: Buffer): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let tail: Buffer = Buffer.alloc(0);
-    const closed = (): void => reject(new Error("git was killed."));
+    const closed = (): void => reject(new Error("A program that slipway started was killed."));
     const take = (chunk: Buffer): void => {
       chunks.push(chunk);
       tail = Buffer.concat([tail, chunk]).subarray(-mark.length - 3);
