@@ -9,8 +9,11 @@ import { estimateOf } from "../plan/estimate.ts";
 import { approvalPage } from "../plan/page.ts";
 import { scheduleOf } from "../plan/schedule.ts";
 import { type Draft, draftOf } from "./draft.ts";
-import { draftPlan, planText } from "./planner.ts";
+import { type Commission, draftPlan, planText } from "./planner.ts";
 import type { Run } from "./run.ts";
+
+/** What a plan was commissioned under, which holds for its revisions too. */
+type Terms = Omit<Commission, "name">;
 
 function publish({ journal, state }: Run, plan: Plan): void {
   const isKnown = isDeepStrictEqual(
@@ -45,16 +48,17 @@ async function pageFor(run: Run, whole: Plan): Promise<string> {
   });
 }
 
-async function revise(run: Run, round: number, plan: Plan, comment: string): Promise<Plan> {
+async function revise(run: Run, round: number, plan: Plan, comment: string, terms?: Terms): Promise<Plan> {
   const context = section(
     "The user sent this plan back",
     paragraphs(planText(plan), "Their comment:", fenced(comment)),
   );
-  return (await draftPlan(run, { name: `revision-${round}`, context })).whole;
+  return (await draftPlan(run, { ...terms, name: `revision-${round}`, context: paragraphs(terms?.context, context) }))
+    .whole;
 }
 
 /** The one stop of a run: shows the plan until the user approves it. Under `--yes` it goes straight on. */
-export async function approve(run: Run, first: Draft): Promise<Draft> {
+export async function approve(run: Run, first: Draft, terms?: Terms): Promise<Draft> {
   const { journal, state } = run;
   if (state.settings.yes && !state.stop && !state.steps.has("approval/1")) {
     publish(run, first.plan);
@@ -70,7 +74,8 @@ export async function approve(run: Run, first: Draft): Promise<Draft> {
       if (state.settings.yes) return { kind: "approve" };
       return run.consult({ key, page: await pageFor(run, shown) });
     });
-    plan = decision.kind === "comment" ? await revise(run, round, plan, decision.comment) : (decision.plan ?? plan);
+    plan =
+      decision.kind === "comment" ? await revise(run, round, plan, decision.comment, terms) : (decision.plan ?? plan);
     if (decision.kind === "approve") break;
   }
   publish(run, plan);

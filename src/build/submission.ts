@@ -2,6 +2,7 @@ import type { Commit } from "../domain/job.ts";
 import { matcher } from "../domain/paths.ts";
 import type { Task } from "../domain/plan.ts";
 import type { Claim } from "../domain/result.ts";
+import { openspecPath } from "../domain/sdd.ts";
 import { type Checkpoint, red, type Verdict } from "../domain/verdict.ts";
 import { bullets, paragraphs, some } from "../domain/wording.ts";
 import { checkOf, green, type TaskSubject } from "../gates/check.ts";
@@ -25,8 +26,11 @@ export interface Refusal {
   files: Commit;
 }
 
-/** Why this task may not change a path: another task that owns it is unfinished. */
+/** Why this task may not change a path: it is an artifact, or another task that owns it is unfinished. */
 export function trespass({ run, owners }: Build, task: Task, path: string): string | undefined {
+  const { sdd } = run.state;
+  if (sdd?.change && path.startsWith(`${openspecPath(sdd, "changes", sdd.change)}/`))
+    return `${path} is one of the change's artifacts. Leave it: slipway ticks the task list.`;
   const all = owners(path);
   const other =
     all.includes(task) || isLockfile(path) ? undefined : all.find(({ id }) => !run.state.checkpoints.has(id));

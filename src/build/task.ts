@@ -9,6 +9,7 @@ import { combine, combineAll } from "./combine.ts";
 import { Conversation, type Submission } from "./conversation.ts";
 import { judgeSubmission, type Refusal, trespass } from "./submission.ts";
 import type { Build } from "./tasks.ts";
+import { isTestFirst, testFirst } from "./test-first.ts";
 
 /** The tier of each attempt. The small model gets one; any other gets its first verdict in the same conversation. */
 const ATTEMPTS: Record<Tier, Tier[]> = {
@@ -66,8 +67,20 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
   let claims: Claim[] = [];
   let refusal: Refusal | undefined;
   try {
-    for (const [attempt, tier] of ATTEMPTS[schedule.tiers.get(task.id) ?? "middle"].entries()) {
-      const { start, files, feedback } = refusal ?? { start: first, files: begun };
+    const tiers = ATTEMPTS[schedule.tiers.get(task.id) ?? "middle"];
+    const opening = isTestFirst(run, task)
+      ? await testFirst(run, task, begun, (files, feedback) =>
+          builder.ask({
+            tier: tiers[0] as Tier,
+            start: first,
+            files,
+            feedback,
+            brief: () => taskBrief(run, plan, task, text, files),
+          }),
+        )
+      : { files: begun, feedback: undefined };
+    for (const [attempt, tier] of tiers.entries()) {
+      const { start, files, feedback } = refusal ?? { ...opening, start: first };
       const submission = await builder.ask({
         tier,
         start,

@@ -94,7 +94,7 @@ runOptions(
   .option("--answer <text>", "the answer to the next question, once for each", repeated(String));
 runOptions(command("resume [run]", "go on with a paused or interrupted run", running, "resume"));
 runOptions(
-  command("amend <words...>", "change the request of a run, and build only what that touches", running, "amend"),
+  command("amend [words...]", "change the request of a run, and build only what that touches", running, "amend"),
 ).option("--run <id>", "the run to amend; its id may also stand before the words");
 command("stop [run]", "interrupt a run, with its work kept", running, "stop");
 command("status [run]", "show where a run stands", reading, "status")
@@ -141,7 +141,7 @@ command("next [run]", "hand out a job of an --agent host run", hosting, "next").
   30,
 );
 command("submit [job] [file]", "take a host job's result, and answer with the verdict", hosting, "submit");
-addSdd(program, command);
+addSdd(program, command, runOptions);
 command("clean", "show and free workspaces, installs and caches", closing, "clean")
   .option("--dry-run", "only show them")
   .option("--closed", "also delete accepted and discarded runs, with their refs and receipts");

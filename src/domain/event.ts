@@ -1,6 +1,7 @@
 import type { Commit, Keep, Role, Tier, Tokens, Work } from "./job.ts";
 import type { Plan, Ruling } from "./plan.ts";
 import type { Finding, Question } from "./result.ts";
+import type { SddOrder } from "./sdd.ts";
 import type { Settings } from "./settings.ts";
 import type { Checkpoint, Compliance, Promises, Verdict } from "./verdict.ts";
 
@@ -14,6 +15,10 @@ export type TaskStatus = "pending" | "building" | "waiting" | "checking" | "refu
 export interface Parent {
   run: string;
   words: string;
+  /** Requirements that the user edited in a change's specs. One with no text is removed. */
+  edits?: { id: string; text?: string }[];
+  /** What the user said besides those edits. */
+  said?: string;
   plan?: Plan;
   /** Its latest tree, if it had begun to build. */
   commit?: Commit;
@@ -32,6 +37,7 @@ export interface Started {
   /** The plan that the user gave, if any. */
   given?: Plan;
   parent?: Parent;
+  sdd?: SddOrder;
   attachments: string[];
   settings: Settings;
   /** The checkout that the run was started in. */

@@ -1,4 +1,18 @@
-export const ROLES = ["planner", "builder", "reviewer", "fixer", "tester", "verifier"] as const;
+export const ROLES = [
+  "planner",
+  "builder",
+  "reviewer",
+  "fixer",
+  "tester",
+  "verifier",
+  "surveyor",
+  "explorer",
+  "proposer",
+  "specifier",
+  "designer",
+  "task-writer",
+  "auditor",
+] as const;
 export type Role = (typeof ROLES)[number];
 
 export const TIERS = ["small", "middle", "top"] as const;

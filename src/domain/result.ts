@@ -36,6 +36,10 @@ const writer = envelope.extend({
   retests: list(path),
 });
 
+const author = envelope.extend({
+  files: z.record(z.string(), z.string()).default({}).describe("Text by path, only if you can't write files"),
+});
+
 export const RESULTS = {
   planner: envelope.partial({ status: true, executive_summary: true }).extend({
     questions: z.array(questionSchema).max(4, "holds more than four questions").default([]),
@@ -51,6 +55,21 @@ export const RESULTS = {
   }),
   tester: envelope.extend({ command: text.optional() }),
   verifier: envelope.extend({ findings: list(findingSchema.extend({ command: text.optional(), files: list(path) })) }),
+  surveyor: envelope.extend({
+    context: z.string().optional(),
+    test_command: text.optional(),
+    tdd: z.boolean().optional(),
+    coverage_threshold: z.number().min(0).max(100).optional(),
+  }),
+  explorer: author,
+  proposer: author,
+  specifier: author,
+  designer: author,
+  "task-writer": author,
+  auditor: envelope.extend({
+    findings: list(findingSchema.omit({ fix: true })),
+    shown_by: list(z.object({ scenario: text.describe("Its id"), tests: list(text) })),
+  }),
 };
 
 export type ResultOf<R extends keyof typeof RESULTS> = z.infer<(typeof RESULTS)[R]>;

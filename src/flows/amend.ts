@@ -8,17 +8,22 @@ import type { Run } from "../build/run.ts";
 import type { Parent } from "../domain/event.ts";
 import type { Plan } from "../domain/plan.ts";
 import { fenced, paragraphs, section, some } from "../domain/wording.ts";
-import { amendByRule, amendWith, keptTasks } from "../plan/amendment.ts";
+import { amendByRule, amendWith, keptTasks, withEdits } from "../plan/amendment.ts";
+import { lint } from "../plan/lint.ts";
 
 async function replan(run: Run, parent: Parent, old: Plan): Promise<Draft> {
   const ruled = amendByRule(parent, old);
-  if (ruled) return draftOf(ruled);
+  const edited = withEdits(parent, ruled ?? old);
+  // Beside edits to the specs, a new scenario or words that name no requirement still need a planner.
+  const isSettled = (): boolean =>
+    !lint(edited, run.layout).length && (!parent.said || !!amendByRule({ ...parent, words: parent.said }, old));
+  if (parent.edits ? isSettled() : ruled) return draftOf(edited);
   const context = paragraphs(
-    section("The plan so far", planText(old)),
+    section("The plan so far", planText(edited)),
     section("Its finished tasks", parent.checkpoints.map(({ task }) => task).join(", ") || "None."),
     section("The amendment", paragraphs(fenced(parent.words), prompt("planner-amending"))),
   );
-  return draftPlan(run, { name: "amendment", context, complete: (added) => amendWith(parent, old, added) });
+  return draftPlan(run, { name: "amendment", context, complete: (added) => amendWith(parent, edited, added) });
 }
 
 /** Goes on from another run's tree: builds only the tasks that the new words touch, then proves the whole. */

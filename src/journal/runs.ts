@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { BadInput } from "../domain/errors.ts";
 import { fold, journalFile, readEntries } from "./journal.ts";
 import { liveOwner } from "./lock.ts";
-import { isOpen, type RunState } from "./state.ts";
+import { buildsNothing, isOpen, type RunState } from "./state.ts";
 
 /** A repository's runs, kept in its common git directory. */
 export class Runs {
@@ -60,14 +60,14 @@ export class Runs {
   }
 
   /** The run that a command means. One that changes a run never guesses between two open ones. */
-  find(id: string | undefined, purpose: "read" | "change"): RunState {
+  find(id: string | undefined, purpose: "read" | "change" | "amend"): RunState {
     if (id !== undefined) {
       if (this.#ids().includes(id)) return this.read(id);
       throw new BadInput(`There is no run "${id}" in this repository. \`slipway list\` shows the runs.`);
     }
-    const all = this.all();
+    const all = this.all().filter((state) => purpose !== "amend" || !buildsNothing(state));
     const amended = new Set(all.map(({ status, parent }) => status !== "discarded" && parent?.run));
-    const open = purpose === "change" ? all.filter((state) => isOpen(state) && !amended.has(state.run)) : [];
+    const open = purpose !== "read" ? all.filter((state) => isOpen(state) && !amended.has(state.run)) : [];
     if (open.length > 1) {
       throw new BadInput(
         `${open.length} runs are open, so give the id of one:\n${open.map((s) => `  ${s.run} (${s.status})`).join("\n")}`,

@@ -186,8 +186,12 @@ export function apply(state: RunState, entry: Entry): void {
   state.lastAt = entry.at;
 }
 
+/** Whether the run's work is a change's artifacts, so that it never has anything to accept. */
+export const buildsNothing = ({ sdd }: RunState): boolean => sdd !== undefined && sdd.kind !== "apply";
+
 /** Whether the run still holds work that the user has neither taken nor dropped. */
-export const isOpen = (state: RunState): boolean => state.status !== "accepted" && state.status !== "discarded";
+export const isOpen = (state: RunState): boolean =>
+  !["accepted", "discarded", ...(buildsNothing(state) ? ["verified", "failed"] : [])].includes(state.status);
 
 /** The latest files of each task that was begun and not finished. */
 export function unfinishedWork(state: RunState): Record<string, Commit> {

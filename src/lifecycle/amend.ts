@@ -1,6 +1,7 @@
 import { BadInput } from "../domain/errors.ts";
 import type { Parent } from "../domain/event.ts";
 import type { Commit } from "../domain/job.ts";
+import { paragraphs } from "../domain/wording.ts";
 import { Journal } from "../journal/journal.ts";
 import { Runs } from "../journal/runs.ts";
 import { type RunState, refOf, unfinishedWork } from "../journal/state.ts";
@@ -8,6 +9,7 @@ import { amendedRequest } from "../plan/amendment.ts";
 import { snapshot, surroundingsOf } from "../workspace/checkout.ts";
 import type { Location } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
+import type { SpecEdits } from "./sdd-apply.ts";
 import { type Flags, withFlags } from "./settings.ts";
 import { preflight } from "./start.ts";
 
@@ -41,14 +43,18 @@ export async function startAmendment(
   state: RunState,
   given: string,
   flags: Flags,
+  edited?: SpecEdits,
 ): Promise<string> {
   const repository = new Repository(location);
-  const words = (await surroundingsOf(repository)).secrets.redact(given);
+  const { secrets } = await surroundingsOf(repository);
+  const [said, specs] = [secrets.redact(given), secrets.redact(edited)];
+  const words = paragraphs(said, specs?.words);
   const inCheckout = state.status === "accepted" && !state.landing?.branch;
   const base = inCheckout ? await snapshot(repository) : { head: state.head, snapshot: state.snapshot };
-  const parent = parentFrom(state, words, inCheckout ? base.snapshot : undefined);
+  const inherited = parentFrom(state, words, inCheckout ? base.snapshot : undefined);
+  const parent = specs ? { ...inherited, said, edits: [...(inherited.edits ?? []), ...specs.edits] } : inherited;
   const runs = new Runs(location.store);
-  const id = runs.claim(words);
+  const id = runs.claim(state.sdd ? `amend ${state.sdd.change}` : words);
   await repository.setRef(refOf(id, "snapshot"), base.snapshot);
   await repository.setRef(refOf(id), parent.commit ?? base.snapshot);
   const { flow, attachments } = state;
@@ -64,6 +70,7 @@ export async function startAmendment(
       root: location.root,
       ...base,
       parent,
+      sdd: specs?.order ?? state.sdd,
     },
     [`It amends run ${state.run}.`],
   );

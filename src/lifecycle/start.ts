@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { driverFor } from "../agents/drivers.ts";
 import { BadInput } from "../domain/errors.ts";
 import { suggest } from "../domain/faults.ts";
+import type { SddOrder } from "../domain/sdd.ts";
 import type { Settings } from "../domain/settings.ts";
 import { headline, some } from "../domain/wording.ts";
 import { FLOWS } from "../flows/index.ts";
@@ -27,6 +28,7 @@ export interface Order extends Flags {
   plan?: string;
   flow?: string;
   attach?: string[];
+  sdd?: SddOrder;
 }
 
 /** Throws unless git, the sandbox and the agent are all ready, so that nothing is spent on a run that can't work. */
@@ -58,6 +60,7 @@ function checkOrder(order: Order): string {
     throw new BadInput(
       `The request${order.requestFile ? ` in ${order.requestFile}` : ""} is empty. Say what should be built.`,
     );
+  if (order.sdd) return `sdd-${order.sdd.kind}`;
   const flow = order.flow ?? "build";
   if (!Object.hasOwn(FLOWS, flow))
     throw new BadInput(`There is no flow "${flow}". ${suggest(flow, Object.keys(FLOWS))}`);
@@ -89,6 +92,7 @@ export async function startRun(order: Order): Promise<{ location: Location; id: 
   if (!found) checkBare(order);
   const root = found?.root ?? cwd;
   const settings = resolveSettings(root, order);
+  settings.test ??= order.sdd?.test;
   const other = order.request && otherRepository(order.request, root, cwd);
   if (other)
     throw new BadInput(
@@ -105,9 +109,10 @@ export async function startRun(order: Order): Promise<{ location: Location; id: 
     ? secrets.redact(readPlan(order.plan, await layoutOf(repository, taken.snapshot)))
     : undefined;
   const request = secrets.redact(order.request);
+  const sdd = secrets.redact(order.sdd);
 
   const runs = new Runs(location.store);
-  const id = runs.claim(given?.goal ?? headline(request ?? ""));
+  const id = runs.claim(given?.goal ?? (sdd?.change && `${sdd.kind} ${sdd.change}`) ?? headline(request ?? ""));
   const attachments = (order.attach ?? []).map((file, i) => {
     const copy = join(runs.folder(id), "attachments", `${i + 1}-${basename(file)}`);
     cpSync(file, copy, { dereference: true });
@@ -115,6 +120,6 @@ export async function startRun(order: Order): Promise<{ location: Location; id: 
   });
   await Promise.all(["snapshot", "result"].map((name) => repository.setRef(refOf(id, name), taken.snapshot)));
   const notes = found ? [] : [`${cwd} was not a git repository, so slipway started one.`];
-  Journal.start(runs.folder(id), { run: id, flow, request, given, attachments, settings, root, ...taken }, notes);
+  Journal.start(runs.folder(id), { run: id, flow, request, given, sdd, attachments, settings, root, ...taken }, notes);
   return { location, id };
 }

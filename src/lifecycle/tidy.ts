@@ -100,6 +100,15 @@ function leftBy(location: Location, state: RunState, closed: boolean, onNote: On
   return [workspaces, { what: `journal, logs and refs of ${run}`, paths, first: deleteRefs }];
 }
 
+/** Deletes all that a closed run left: its workspaces, refs, journal and logs. */
+export async function forget(location: Location, id: string, onNote: OnNote): Promise<void> {
+  const state = { ...new Runs(location.store).read(id), status: "discarded" } as const;
+  for (const { paths, first } of leftBy(location, state, true, onNote)) {
+    await first?.();
+    for (const path of paths) await remove(path);
+  }
+}
+
 /** Frees what no live process is using. With `closed`, accepted and discarded runs go too, with their refs and receipts. */
 export async function clean(
   location: Location,

@@ -46,6 +46,17 @@ export function amendByRule(parent: Parent, plan: Plan): Plan | undefined {
   };
 }
 
+/** The plan with its requirements as the user edited them. One that it never had is added. */
+export function withEdits({ edits = [] }: Parent, plan: Plan): Plan {
+  const texts = new Map([...plan.requirements, ...edits].map(({ id, text }) => [id, text]));
+  const stays = (id: string): boolean => !edits.some((edit) => edit.id === id && !edit.text);
+  return {
+    ...plan,
+    requirements: [...texts].flatMap(([id, text]) => (text ? { id, text } : [])),
+    tasks: plan.tasks.map((task) => ({ ...task, covers: task.covers.filter(stays) })),
+  };
+}
+
 /** The old plan with a planner's new work: an entry with a known id replaces that one, and the rest are added. */
 export function amendWith(parent: Parent, plan: Plan, added: Plan): Plan {
   const merged = <T>(older: T[], newer: T[], key: (item: T) => string): T[] => [

@@ -22,6 +22,7 @@ export interface TaskPhase {
 }
 
 const ITEM = /^(\uFEFF?\s*(?:[-*+]|\d+[.)])(?:\s+|(?=\[))|\uFEFF?(?=\d+\.\d+\.?\s))(\[\s*(\S?)\s*\](?![([]))?\s*(.*)$/;
+const LINE_END = /(?<=\n|\r(?!\n))/;
 const NUMBER = /^[*_]*(\d+(?:\.\d+)+[a-z]?)\b[.:)]?[*_]*:?\s*/;
 const ASIDE =
   /^\W*(notes?|summary|overview|dependencies|risks|references|legend|implementation order|next steps?)\W*$/i;
@@ -85,7 +86,7 @@ export function tickTasks(text: string, ids: readonly string[]): string {
   const tasks = parseTasks(text).flatMap((phase) => phase.tasks);
   const unknown = ids.filter((id) => !tasks.some((task) => task.id === id));
   if (unknown.length) throw new BadInput(`The task list has no task ${quoted(unknown)}.`);
-  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  const lines = text.split(LINE_END);
   for (const { line } of tasks.filter(({ id, done }) => !done && ids.includes(id))) {
     const old = lines[line - 1] as string;
     const [, marker = "", box] = ITEM.exec(old.trimEnd()) ?? [];
@@ -94,3 +95,14 @@ export function tickTasks(text: string, ids: readonly string[]): string {
   }
   return lines.join("");
 }
+
+/** The text with these tasks' boxes emptied. */
+export function untickTasks(text: string, ids: readonly string[]): string {
+  const lines = text.split(LINE_END);
+  for (const { id, done, line } of parseTasks(text).flatMap((phase) => phase.tasks))
+    if (done && ids.includes(id)) lines[line - 1] = (lines[line - 1] as string).replace(/\[\s*x\s*\]/i, "[ ]");
+  return lines.join("");
+}
+
+/** A task's id among a plan's requirements. */
+export const itemId = (id: string): string => `T${id}`;

@@ -3,6 +3,7 @@ import { Runs } from "../../journal/runs.ts";
 import { isOpen, refOf } from "../../journal/state.ts";
 import { type AcceptOptions, accept as land } from "../../lifecycle/accept.ts";
 import { openResult } from "../../lifecycle/open.ts";
+import { withdrawTicks } from "../../lifecycle/sdd-apply.ts";
 import { discard as drop, clean as free } from "../../lifecycle/tidy.ts";
 import { type Location, mustLocate, originOf } from "../../workspace/location.ts";
 import { type Answer, hasTerminal, table, tell } from "../output.ts";
@@ -45,6 +46,7 @@ export async function discard(id: string | undefined, { yes }: { yes?: boolean }
   }
   await stopOwner(location, found.run);
   const state = await drop(location, found.run, tell);
+  await withdrawTicks(state);
   return {
     json: runJson(state),
     text: `Run ${state.run} is discarded. Its work stays at ${refOf(state.run)} until \`slipway clean --closed\`.`,

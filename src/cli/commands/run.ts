@@ -10,6 +10,7 @@ import { conduct } from "../../lifecycle/conduct.ts";
 import { readPlan } from "../../lifecycle/documents.ts";
 import { layoutOf } from "../../lifecycle/layout.ts";
 import { withJournal, withSite } from "../../lifecycle/own.ts";
+import { specEdits } from "../../lifecycle/sdd-apply.ts";
 import { type Flags, withFlags } from "../../lifecycle/settings.ts";
 import { type Order, preflight, startRun } from "../../lifecycle/start.ts";
 import { type Location, mustLocate } from "../../workspace/location.ts";
@@ -20,9 +21,9 @@ import { interruption, startOwner, stopOwner } from "../owner.ts";
 import { openProgress } from "../views/progress.ts";
 import { describeStop, runAnswer } from "../views/summary.ts";
 
-type Options = Common & Flags & { detach?: boolean };
+export type Options = Common & Flags & { detach?: boolean };
 
-async function readRequest(words: string[]): Promise<Pick<Order, "request" | "requestFile">> {
+export async function readRequest(words: string[]): Promise<Pick<Order, "request" | "requestFile">> {
   const [first] = words;
   if (first === undefined) return {};
   if (words.length === 1 && first === "-") return { request: await readInput("request") };
@@ -32,7 +33,7 @@ async function readRequest(words: string[]): Promise<Pick<Order, "request" | "re
 }
 
 /** Takes a run as far as it goes, here or in the background. */
-async function goOn(location: Location, id: string, { detach, json }: Options): Promise<Answer> {
+export async function goOn(location: Location, id: string, { detach, json }: Options): Promise<Answer> {
   if (detach) {
     await startOwner(location, id);
     const state = new Runs(location.store).read(id);
@@ -122,12 +123,16 @@ export async function approve(
 export async function amend(words: string[], options: Options & { run?: string }): Promise<Answer> {
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
-  const named = options.run === undefined && words.length > 1 && runs.all().some(({ run: id }) => id === words[0]);
-  const { run: id } = runs.find(named ? words[0] : options.run, "change");
+  const named = options.run === undefined && runs.all().some(({ run: id }) => id === words[0]);
+  const { run: id } =
+    named || options.run ? runs.find(named ? words[0] : options.run, "change") : runs.find(undefined, "amend");
   const { request = "" } = await readRequest(words.slice(named ? 1 : 0));
-  await checkAmendment(location, runs.read(id), request, options);
+  const edited = await specEdits(runs.read(id));
+  await checkAmendment(location, runs.read(id), edited?.words ?? request, options);
+  if (request && runs.read(id).sdd)
+    tell("Words don't change the specs. If they alter a requirement, edit it there too.");
   await settle(location, id);
-  return goOn(location, await startAmendment(location, runs.read(id), request, options), options);
+  return goOn(location, await startAmendment(location, runs.read(id), request, options, edited), options);
 }
 
 /** Stops a run. An owner that was killed leaves orphans and unsaved files, which taking the run over deals with. */

@@ -3,7 +3,7 @@ import type { StoreKind } from "../../domain/sdd.ts";
 import { type ArchiveOptions, describeSpec, prepareArchive } from "../../specs/archive.ts";
 import { Refusal } from "../../specs/faults.ts";
 import { type Answer, hasTerminal, indent, tell } from "../output.ts";
-import { chosenStore } from "../sdd-store.ts";
+import { chosenChange, chosenStore } from "../sdd-store.ts";
 
 interface Options extends ArchiveOptions {
   store?: StoreKind;
@@ -18,9 +18,10 @@ async function confirmed(change: string, summary: string): Promise<boolean> {
 }
 
 export async function archive(given: string, options: Options): Promise<Answer> {
-  // A shell completes the name as a path.
-  const change = given.replace(/^(.*\/)?openspec\/changes\/|\/+$/g, "");
   const store = await chosenStore(options.store);
+  const change = await chosenChange(store, given);
+  const forgetRuns =
+    store.kind === "none" ? await (await import("./sdd-abort.ts")).mayForget(store, change) : undefined;
   const about = { change, store: store.kind, archived: false };
   try {
     const { name, specs, totals, warnings, commit } = await prepareArchive(store, change, options);
@@ -30,6 +31,8 @@ export async function archive(given: string, options: Options): Promise<Answer> 
         ? "The none store keeps no specs."
         : specs.map(describeSpec).join("\n") || "It changes no spec.";
     if (!options.yes && !(await confirmed(change, summary))) return { json: about, text: "Nothing was archived." };
+    // First, because only an open change can be ended again if this is cut short.
+    await forgetRuns?.();
     const ref = await commit();
     return {
       json: { ...about, archived: true, name, ref, specs, totals, warnings },

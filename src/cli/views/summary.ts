@@ -1,15 +1,27 @@
 import { describeRuling } from "../../domain/rulings.ts";
+import { OUTCOME, type SddOutcome } from "../../domain/sdd.ts";
 import { red } from "../../domain/verdict.ts";
 import { bullets, paragraphs, some } from "../../domain/wording.ts";
-import { type RunState, refOf, rulingsOf } from "../../journal/state.ts";
+import { buildsNothing, isOpen, type RunState, refOf, rulingsOf } from "../../journal/state.ts";
 import { git } from "../../workspace/git.ts";
 import type { Location } from "../../workspace/location.ts";
 import { type Answer, titled } from "../output.ts";
 import { findingsSection, gateLines, proofSections, requirementsSection, taskVerdicts } from "./gates.ts";
 import { jobSeconds, jobSpend, runSeconds, taskTable, totals } from "./tasks.ts";
 
+const sddOutcome = ({ steps }: RunState): SddOutcome | undefined => steps.get(OUTCOME) as SddOutcome | undefined;
+
 function nextCommand(state: RunState): string {
   const { run, status, stop, settings, usd = 0 } = state;
+  const then = status === "discarded" ? undefined : sddOutcome(state)?.next;
+  if (state.sdd && !isOpen(state))
+    return (
+      then ??
+      (status === "failed" && state.sdd.change
+        ? `slipway sdd continue ${state.sdd.change} --store ${state.sdd.store}`
+        : "")
+    );
+  if (status === "verified" && then) return `slipway accept ${run}, then ${then}`;
   if (status === "verified")
     return `slipway accept ${run}    (first, if you like: slipway diff, slipway open, slipway report)`;
   if (status === "running") return settings.agent === "host" ? `slipway next ${run}` : `slipway status --follow ${run}`;
@@ -41,6 +53,7 @@ export function runJson(state: RunState): Record<string, unknown> {
     reason,
     flow,
     amends: state.parent?.run,
+    sdd: state.sdd && { change: state.sdd.change, store: state.sdd.store, ...sddOutcome(state) },
     goal: state.plan?.goal,
     seconds: runSeconds(state),
     usd: state.usd ?? null,
@@ -80,6 +93,8 @@ export async function summaryText(location: Location, state: RunState, full = fa
   const head = `Run ${run} is ${status}.${reason ? ` ${reason}` : ""}`;
   const next = nextCommand(state) && `Next: ${nextCommand(state)}`;
   if (state.stop) return paragraphs(describeStop(state), head, next);
+  if (buildsNothing(state))
+    return paragraphs(sddOutcome(state)?.text, status !== "verified" && head, `Cost: ${totals(state)}.`, next);
   const changed = await git(
     ["diff-tree", "-r", "-M", "--stat=100", `--stat-count=${full ? 1000 : 20}`, state.snapshot, refOf(run)],
     { cwd: location.root, allow: "any" },
@@ -98,6 +113,7 @@ export async function summaryText(location: Location, state: RunState, full = fa
       : [titled("Gates", gateLines(red(ofTasks).slice(0, 5), true))]),
     requirementsSection(proof?.requirements ?? []),
     findingsSection(proof?.findings ?? []),
+    sddOutcome(state)?.text,
     titled("Rulings made for you", bullets(rulingsOf(state).map(describeRuling))),
     full && titled("Notes", bullets([...state.notes])),
     `Cost: ${totals(state)}.${state.settings.sandbox ? "" : " The sandbox was off."}`,

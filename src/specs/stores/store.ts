@@ -19,7 +19,13 @@ export type Artifact = (typeof ARTIFACTS)[number];
 
 /** What slipway knows of a change beyond its artifacts. Keys that are not listed here are kept too. */
 export interface ChangeState {
+  /** The user's words. */
+  request?: string;
+  /** What each verified apply run built. */
+  applied?: Record<string, { items: string[]; scenarios: string[] }>;
   verify?: { passed: boolean };
+  /** For a stage, the fingerprints of what it was made from. */
+  [from: `${string}-from`]: Record<string, string> | undefined;
   /** By capability. */
   bases?: Record<string, Bases>;
 }
