@@ -8,14 +8,14 @@ import { tidily, timedRun } from "./timed.js";
 
 const ids = (count) => Array.from({ length: count }, (_, i) => `t${i + 1}`);
 
-const note = (id, more) => ({
-  planned: task(id, { owns: [`docs/${id}.md`], proof: "none", check: `test -s docs/${id}.md`, ...more }),
+const note = (id) => ({
+  planned: task(id, { owns: [`docs/${id}.md`], proof: "none", check: `test -s docs/${id}.md` }),
   files: { [`docs/${id}.md`]: `About ${id}.\n` },
 });
 
-async function runInstantly(context, files, tasks) {
+async function runInstantly(context, files, tasks, sandbox) {
   const work = tasks.map(({ planned, files: written }) => ({ id: planned.id, files: written }));
-  const user = standInProject(context, files, work);
+  const user = standInProject(context, files, work, sandbox);
   const plan = user.file("plan.yaml", { goal: "Do the work", tasks: tasks.map(({ planned }) => planned) });
   return { ...(await timedRun(user, ["--plan", plan])), user };
 }
@@ -57,14 +57,10 @@ function commandMs({ root, env }, ...args) {
   return middle(Array.from({ length: 9 }, once));
 }
 
-/** The tasks each write a line of prose, so that what is timed is slipway and not a test runner. */
+/** The tasks each write a line of prose, with no sandbox, so that no fixed cost of a command hides slipway's growth. */
 const runOfNotes = (count) =>
   tidily(async (context) => {
-    const run = await runInstantly(
-      context,
-      NODE,
-      ids(count).map((id) => note(id)),
-    );
+    const run = await runInstantly(context, NODE, ids(count).map(note), false);
     return { ...run, help: commandMs(run.user, "--help"), status: commandMs(run.user, "status") };
   });
 

@@ -9,6 +9,7 @@ import { latencyRows, scaleRows, workspaceRows } from "./engine.js";
 import { markdown } from "./figures.js";
 import { leversTable } from "./levers.js";
 import { peerRows } from "./peer.js";
+import { costTable, ownTimeTable } from "./profile.js";
 import { FOLDER, readPublished } from "./published.js";
 import { replay } from "./replay.js";
 import { requestRows } from "./requests.js";
@@ -106,6 +107,7 @@ console.log(
     rows.length > 0 && targets(rows),
     replays.length > 0 && targets(modelledRows(replays)),
     runs.length > 0 && paragraphs(runsTable(runs), graphsTable(runs)),
+    replays.length > 0 && paragraphs(ownTimeTable(replays), costTable(replays)),
     levers,
     absence,
     ...failures,
