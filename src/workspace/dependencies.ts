@@ -77,7 +77,7 @@ export async function copyDependencies(workspace: Workspace, dependencies: Depen
   const { store } = dependencies;
   const paths = (await removeDependencies(workspace, dependencies)).filter((path) => existsSync(join(store, path)));
   const flags = process.platform === "linux" ? ["-aH", "--reflink=auto"] : ["-cRpH"];
-  for (const path of paths) await run(["cp", ...flags, join(store, path), path], workspace.dir);
+  for (const path of paths) await run(["cp", ...flags, join(store, path), `./${path}`], workspace.dir);
   if (paths.length) await relocate(workspace, { ...dependencies, paths });
   writeFileSync(stamp(workspace), "");
 }
