@@ -32,7 +32,10 @@ function parentFrom(state: RunState, words: string, landed: Commit | undefined):
 
 /** Throws, before the run is stopped for it, if an amendment can't be made. */
 export async function checkAmendment(location: Location, state: RunState, words: string, flags: Flags): Promise<void> {
-  if (!words.trim()) throw new BadInput("The amendment is empty. Say what should be different.");
+  if (!words.trim())
+    throw new BadInput(
+      `The amendment is empty. Say what should be different${state.sdd ? ", or edit a scenario that this run covers" : ""}.`,
+    );
   if (state.status === "discarded") throw new BadInput(`Run ${state.run} was discarded, so it can't be amended.`);
   await preflight(withFlags(state.settings, flags), location.root);
 }
@@ -52,7 +55,8 @@ export async function startAmendment(
   const inCheckout = state.status === "accepted" && !state.landing?.branch;
   const base = inCheckout ? await snapshot(repository) : { head: state.head, snapshot: state.snapshot };
   const inherited = parentFrom(state, words, inCheckout ? base.snapshot : undefined);
-  const parent = specs ? { ...inherited, said, edits: [...(inherited.edits ?? []), ...specs.edits] } : inherited;
+  const edits = [...(inherited.edits ?? []), ...(specs?.edits ?? [])];
+  const parent = edits.length ? { ...inherited, edits, said: paragraphs(inherited.said, said) } : inherited;
   const runs = new Runs(location.store);
   const id = runs.claim(state.sdd ? `amend ${state.sdd.change}` : words);
   await repository.setRef(refOf(id, "snapshot"), base.snapshot);

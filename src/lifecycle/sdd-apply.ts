@@ -31,6 +31,9 @@ function checkedScenarios(store: Store, { name, deltas }: Change): ApplyOrder["s
   return scenariosOf(name, deltas).map(({ id, text }) => ({ id, text }));
 }
 
+/** The scenarios that verified runs have covered. */
+const metIn = ({ state }: Change): string[] => Object.values(state.applied ?? {}).flatMap((run) => run.scenarios);
+
 function itemsOf({ name, texts, items }: Change, phase: string | undefined): ListedTask[] {
   if (!items.length) throw new BadInput(`${name} has no task list yet. \`slipway sdd ff ${name}\` writes one.`);
   const phases = parseTasks(texts.tasks ?? "");
@@ -56,7 +59,7 @@ export async function whatToApply(
   const chosen = itemsOf(change, phase);
   const scenarios = checkedScenarios(store, change);
   const isLast = chosen.length === change.items.filter(({ done }) => !done).length;
-  const met = Object.values(change.state.applied ?? {}).flatMap((run) => run.scenarios);
+  const met = metIn(change);
   const items = chosen.map(({ id, title, details }) => ({ id: itemId(id), text: `${title}\n${details}`.trim() }));
   const request = paragraphs(
     `Apply ${change.name}${phase === undefined ? "" : `, phase ${phase}`}`,
@@ -92,12 +95,15 @@ export async function specEdits(state: RunState): Promise<SpecEdits | undefined>
     );
   const store = await storeOf(state, order);
   await mustBeOpen(store, order.change);
-  const scenarios = checkedScenarios(store, await readChange(store, order.change));
+  const change = await readChange(store, order.change);
+  const scenarios = checkedScenarios(store, change);
+  const built = [...metIn(change), ...(state.plan?.requirements ?? []).map(({ id }) => id)];
+  const isLater = (id: string): boolean => order.optional.includes(id) && !built.includes(id);
   const before = new Map(order.scenarios.map(({ id, text }) => [id, text]));
   const edits = [
     ...scenarios.filter(({ id, text }) => before.get(id) !== text),
     ...order.scenarios.flatMap(({ id }) => (scenarios.some((one) => one.id === id) ? [] : { id, text: undefined })),
-  ];
+  ].filter(({ id }) => !isLater(id));
   const lines = edits.map(({ id, text }) => {
     if (!text) return `${id}: this scenario is removed, and its behaviour and tests go too. It read: ${before.get(id)}`;
     return `${id}: ${before.has(id) ? "this scenario now reads" : "a new scenario"}: ${text}`;

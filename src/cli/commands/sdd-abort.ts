@@ -1,24 +1,12 @@
 import { BadInput } from "../../domain/errors.ts";
 import type { StoreKind } from "../../domain/sdd.ts";
 import { isOpen } from "../../journal/state.ts";
-import { describeOpen, openAmong, runsOf } from "../../lifecycle/sdd-runs.ts";
+import { runsOf } from "../../lifecycle/sdd-runs.ts";
 import { discard, forget } from "../../lifecycle/tidy.ts";
-import type { Store } from "../../specs/stores/store.ts";
 import { mustLocate } from "../../workspace/location.ts";
 import { type Answer, hasTerminal, tell } from "../output.ts";
 import { stopOwner } from "../owner.ts";
 import { chosenChange, chosenStore } from "../sdd-store.ts";
-
-/** Gives the way to delete a change's runs, whose journals hold its text. Throws while one has work that would be lost. */
-export async function mayForget(store: Store, change: string): Promise<() => Promise<void>> {
-  const location = await mustLocate(process.cwd());
-  const runs = runsOf(location, store, change);
-  const [open] = openAmong(runs);
-  if (open) throw new BadInput(`The none store deletes a change's runs with it. ${describeOpen(open)}`);
-  return async () => {
-    for (const { run } of runs) await forget(location, run, tell);
-  };
-}
 
 /** Ends a change without merging it: its open runs are discarded and its artifacts deleted. */
 export async function abort(name: string, options: { store?: StoreKind; yes?: boolean }): Promise<Answer> {

@@ -2,6 +2,8 @@ import { BadInput } from "../../domain/errors.ts";
 import type { StoreKind } from "../../domain/sdd.ts";
 import { type ArchiveOptions, describeSpec, prepareArchive } from "../../specs/archive.ts";
 import { Refusal } from "../../specs/faults.ts";
+import type { Store } from "../../specs/stores/store.ts";
+import { mustLocate } from "../../workspace/location.ts";
 import { type Answer, hasTerminal, indent, tell } from "../output.ts";
 import { chosenChange, chosenStore } from "../sdd-store.ts";
 
@@ -17,11 +19,27 @@ async function confirmed(change: string, summary: string): Promise<boolean> {
   return (await confirm({ message: `Archive ${change}?`, output: process.stderr })) === true;
 }
 
+/** Warns of work that is not accepted. The none store refuses it, and gets the way to delete runs, which hold its text. */
+async function settleRuns(store: Store, change: string): Promise<(() => Promise<void>) | undefined> {
+  if (store.kind !== "none" && !(await store.state(change)).applied) return undefined;
+  const { describeOpen, openAmong, runsOf } = await import("../../lifecycle/sdd-runs.ts");
+  const location = await mustLocate(process.cwd());
+  const runs = runsOf(location, store, change);
+  const [open] = openAmong(runs);
+  if (open && store.kind === "none")
+    throw new BadInput(`The none store deletes a change's runs with it. ${describeOpen(open)}`);
+  if (open) tell(`Warning: ${describeOpen(open)}`);
+  if (store.kind !== "none") return undefined;
+  const { forget } = await import("../../lifecycle/tidy.ts");
+  return async () => {
+    for (const { run } of runs) await forget(location, run, tell);
+  };
+}
+
 export async function archive(given: string, options: Options): Promise<Answer> {
   const store = await chosenStore(options.store);
   const change = await chosenChange(store, given);
-  const forgetRuns =
-    store.kind === "none" ? await (await import("./sdd-abort.ts")).mayForget(store, change) : undefined;
+  const forgetRuns = await settleRuns(store, change);
   const about = { change, store: store.kind, archived: false };
   try {
     const { name, specs, totals, warnings, commit } = await prepareArchive(store, change, options);

@@ -29,6 +29,8 @@ export async function guidance(store: Store, phase: string): Promise<string> {
 /** Records what the user is told when the run is over, with the command that comes next. */
 export async function conclude({ journal, state, store, order }: SddRun, outcome: SddOutcome): Promise<void> {
   const isHosted = state.settings.agent === "host";
-  const next = order.change && commandFor(store, await readChange(store, order.change), isHosted);
+  const then = order.change && commandFor(store, await readChange(store, order.change), isHosted);
+  const waiting = order.kind === "verify" && outcome.passed && order.applied?.run;
+  const next = waiting ? `slipway accept ${waiting}, then ${then}` : then;
   journal.record({ type: "step", key: OUTCOME, value: { next, ...outcome } });
 }
