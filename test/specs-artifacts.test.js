@@ -3,7 +3,7 @@ import { saveConfig, saveDeltas } from "../dist/specs/change.js";
 import { checkDesign, checkProposal, checkSpecs, checkTasks } from "../dist/specs/checks.js";
 import { parseConfig, withOwnConfig } from "../dist/specs/config.js";
 import { describeSpecFault } from "../dist/specs/faults.js";
-import { listRequirements } from "../dist/specs/outline.js";
+import { scenariosOf } from "../dist/specs/scenarios.js";
 import { openStore } from "../dist/specs/stores/index.js";
 import { parseTasks, tickTasks } from "../dist/specs/tasks.js";
 import { failureIn } from "../dist/specs/verify-report.js";
@@ -34,15 +34,14 @@ test("tasks are read and ticked with or without boxes, keeping every other byte"
   expect(() => tickTasks(bare, ["3.1"])).toThrow('no task "3.1"');
 });
 
-test("requirements and scenarios keep their ids when a delta is reordered or reworded", () => {
-  const ids = (...blocks) =>
-    listRequirements(new Map([["a/b", under("ADDED", ...blocks) + under("REMOVED", "### Requirement: Old")]]))
-      .flatMap(({ id, scenarios }) => [id, ...scenarios.map((one) => one.id)])
-      .sort();
+test("scenarios keep their ids when a delta is reordered or reworded, and their literal values", () => {
+  const listOf = (...blocks) =>
+    scenariosOf("c", new Map([["a/b", under("ADDED", ...blocks) + under("REMOVED", "### Requirement: Old")]]));
+  const ids = (...blocks) => new Set(listOf(...blocks).map(({ id }) => id));
   const twice = requirement("登录", undefined, scenario("Same"), scenario("Same"));
-  const expected = ["a/b/old", "a/b/sign-in", "a/b/sign-in/usual", "a/b/登录", "a/b/登录/same", "a/b/登录/same-2"];
-  expect(ids(requirement("Sign in!"), twice)).toEqual(expected);
-  expect(ids(twice, requirement("Sign in!", "It MUST differ."))).toEqual(expected);
+  expect(ids(requirement("Sign in!"), twice).size).toBe(3);
+  expect(ids(twice, requirement("Sign in!", "It MUST differ."))).toEqual(ids(requirement("Sign in!"), twice));
+  expect(listOf(requirement("Blank", 'It MUST refuse "  ".'))[0].text).toContain('refuse "  ".');
 });
 
 test("a proposal, a design and a task list get faults with place and cure", () => {

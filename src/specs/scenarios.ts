@@ -23,7 +23,7 @@ export function scenariosOf(change: string, deltas: ReadonlyMap<string, string>)
         const title = unique(`${capability} / ${requirement.name} / ${name}`);
         const number = Number.parseInt(digest(change, title).slice(0, 12), 16) % 9_000_000;
         const words = `${title}. ${statementOf(requirement)} ${textOf(lines.slice(1))}`;
-        return { id: `S${1_000_000 + number}`, title, text: words.replace(/\s+/g, " ").trim() };
+        return { id: `S${1_000_000 + number}`, title, text: words.replace(/\s*\n\s*/g, " ").trim() };
       }),
     );
   });

@@ -57,9 +57,10 @@ export async function next(id: string | undefined, { wait, json }: Common & { wa
       json: { run, status: state.status, job: null, out },
       text: paragraphs("No job is ready. Ask again when a job that is out, or a check, has finished.", waiting),
     };
-  const text = `Job ${ticket.job}${ticket.task ? `, task ${ticket.task}` : ""}. Give it to a fresh agent (${ticket.model}): the brief says all, including how to submit.\nBrief: ${ticket.brief}\nWorkspace: ${ticket.workspace}`;
+  const prompt = readFileSync(ticket.brief, "utf8");
+  const text = `Job ${ticket.job}${ticket.task ? `, task ${ticket.task}` : ""}. Give it to a fresh agent (${ticket.model}): the brief says all, including how to submit.\nBrief: ${ticket.brief} (${Math.ceil(prompt.length / 1000)} KB, all of which the agent must read)\nWorkspace: ${ticket.workspace}`;
   return {
-    json: { run, status: state.status, ...ticket, prompt: readFileSync(ticket.brief, "utf8"), out },
+    json: { run, status: state.status, ...ticket, prompt, out },
     text: paragraphs(text, waiting),
   };
 }
