@@ -34,7 +34,7 @@ export function replayRows(runs) {
     {
       measure: "Against superlite's recorded runs, same model work: time",
       target: "at least 1.65× faster",
-      found: `${times(speed)} (the floor would give ${times(ceiling)})`,
+      found: `${times(speed, 3)} (the floor would give ${times(ceiling)})`,
       met: speed >= 1.65,
     },
     { measure: "Cost, for the roles that both have", target: "2× cheaper", found: times(shared), met: shared >= 2 },

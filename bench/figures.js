@@ -11,7 +11,7 @@ export const times = (ratio, digits = 2) => `${ratio.toFixed(digits)}×`;
 
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-export const signed = (share) => `${share < 0 ? "−" : "+"}${percent(Math.abs(share))}`;
+export const signed = (share) => `${share <= -0.0005 ? "−" : "+"}${percent(Math.abs(share))}`;
 
 export const markdown = (head, rows) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");

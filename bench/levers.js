@@ -104,7 +104,7 @@ const COMPUTED = [
     () => SHORT_CALL.seconds,
     (run) => sum(run.conversations, (one) => shortCall(one, one.exchanges.at(-1))),
   ],
-  ["Neighbours share a reviewer in small plans too: on", chainChange({ grouping: neighbours }), reviewersSaved],
+  ["A reviewer shared up to 400 lines in small plans too: on", chainChange({ grouping: neighbours }), reviewersSaved],
   ["The committee reads one cached copy of the diff: on", () => 0, packetShared],
   ["The 1-hour cache: on", () => 0, hourCache],
   ["An idle builder reused as the next reviewer: on", () => 0, warmReuse],
