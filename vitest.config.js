@@ -5,7 +5,7 @@ export default defineConfig({
     include: ["test/**/*.test.js"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
     maxConcurrency: 2,
   },
 });

@@ -106,7 +106,7 @@ describe.concurrent("a request", () => {
   test("reaches the agent unchanged, however long or odd, with its attachments", async (context) => {
     const { expect } = context;
     const repo = project(context, NODE, {
-      script: { builder: builds("a", { sh: "cat $TMPDIR/attachments/*log.txt > $SHARED/seen" }) },
+      script: { builder: builds("a", { sh: "cat ../tmp/attachments/*log.txt > $SHARED/seen" }) },
     });
     const request = `/clear 给每篇文章加上别名\n{{x}} $1 $& @src/add.js \`\`\` $(touch pwned)\n${"很长的请求。\n".repeat(12_000)}`;
     const args = ["run", "-", "--flow", "small", "--yes", "--json", "--attach", repo.file("log.txt", "it broke\n")];

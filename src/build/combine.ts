@@ -86,10 +86,10 @@ export async function withLockfiles(run: Owned, start: Commit, commit: Commit): 
 }
 
 /** Merges two lines of work. A lockfile that both changed is generated again, since a text merge can be silently wrong. */
-export async function combine(run: Owned, ours: Commit, theirs: Commit): Promise<Merged> {
+export async function combine(run: Owned, ours: Commit, theirs: Commit, base?: Commit): Promise<Merged> {
   const { repository } = run;
   if (ours === theirs) return { commit: ours, conflicts: [] };
-  const merged = await repository.merge(ours, theirs);
+  const merged = await repository.merge(ours, theirs, base);
   const packages = await mergePackages(
     run,
     ours,

@@ -147,7 +147,7 @@ async function checkpoint(
   return build.joining.add(async () => {
     const before = run.state.combined ?? skeleton;
     const merged =
-      before === skeleton || before === base ? { commit, conflicts: [] } : await combine(run, before, commit);
+      before === skeleton || before === base ? { commit, conflicts: [] } : await combine(run, before, commit, base);
     if (merged.conflicts.length) return refuseConflict(before, merged);
     await keep(run, "result", merged.commit);
     run.journal.record({ type: "checkpoint", checkpoint: record, combined: merged.commit });

@@ -87,9 +87,13 @@ export class Repository {
     return tree;
   }
 
-  async commit(tree: string, parents: readonly Commit[], message: string): Promise<Commit> {
+  #write(tree: string, parents: readonly Commit[], message: string): Promise<Commit> {
     const args = ["commit-tree", "--no-gpg-sign", tree, ...parents.flatMap((parent) => ["-p", parent])];
-    const commit = await this.git(args, { env: SLIPWAY, input: `${message}\n` });
+    return this.git(args, { env: SLIPWAY, input: `${message}\n` });
+  }
+
+  async commit(tree: string, parents: readonly Commit[], message: string): Promise<Commit> {
+    const commit = await this.#write(tree, parents, message);
     this.#trees.set(commit, tree);
     if (this.#holdUnder && !this.#held.has(commit))
       this.#held.set(commit, this.setRef(`${this.#holdUnder}/${commit}`, commit));
@@ -191,8 +195,12 @@ export class Repository {
     });
   }
 
-  /** Merges two commits. Files in conflict hold git's markers. */
-  async merge(ours: Commit, theirs: Commit): Promise<{ commit: Commit; conflicts: string[] }> {
+  /**
+   * Merges two commits. Files in conflict hold git's markers. `base` is an ancestor of `theirs` whose work `ours` is
+   * known to hold: it saves git from searching a history that grows with every task.
+   */
+  async merge(ours: Commit, theirs: Commit, base?: Commit): Promise<{ commit: Commit; conflicts: string[] }> {
+    const side = base ? await this.#write(await this.treeOf(ours), [base], "Side") : ours;
     const args = [
       "-c",
       "merge.directoryRenames=false",
@@ -201,7 +209,7 @@ export class Repository {
       "--name-only",
       "--no-messages",
       "-z",
-      ours,
+      side,
       theirs,
     ];
     const [tree, ...conflicts] = fields(await this.git(args, { allow: [1] }));
@@ -213,8 +221,8 @@ export class Repository {
     if ((await this.treeOf(base)) === (await this.treeOf(onto)))
       return { commit: await this.advance(onto, await this.treeOf(changed), "Change"), conflicts: [] };
     const root = await this.commit(await this.treeOf(base), [], "Base");
-    const graft = async (commit: Commit): Promise<Commit> => this.commit(await this.treeOf(commit), [root], "Side");
-    const { commit, conflicts } = await this.merge(await graft(onto), await graft(changed));
+    const theirs = await this.commit(await this.treeOf(changed), [root], "Side");
+    const { commit, conflicts } = await this.merge(onto, theirs, root);
     return { commit: await this.advance(onto, await this.treeOf(commit), "Change"), conflicts };
   }
 }

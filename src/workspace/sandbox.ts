@@ -44,7 +44,7 @@ function outsideSockets(): string[] {
   const all = new Set([...listening, "/run/docker.sock", "/run/podman/podman.sock", process.env.SSH_AUTH_SOCK ?? ""]);
   // Other sandboxes' proxies come and go, and answer only to their own token.
   const found = [...all].filter(
-    (path) => !own.includes(path) && !/\/claude-(http|socks)-\w+\.sock$/.test(path) && isSocket(path),
+    (path) => !own.includes(path) && !/\/(claude-(http|socks)|srt-mux)-[\w-]+\.sock$/.test(path) && isSocket(path),
   );
   // Each Claude Code's socket goes with its job, and the sandbox can't start if a path to hide has just gone.
   return [...new Set(found.map((path) => path.replace(/(\/cc-socks[^/]*)\/[^/]+$/, "$1")))];
