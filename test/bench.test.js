@@ -73,7 +73,10 @@ describe.concurrent("the benchmark", () => {
   test("says when the published runs are absent", (context) => {
     const { root } = project(context, {}, { init: false });
     const main = fileURLToPath(new URL("../bench/run.js", import.meta.url));
-    const ran = spawnSync(process.execPath, [main, "--only", "replays", "--data", root], { env: {}, encoding: "utf8" });
+    const ran = spawnSync(process.execPath, [main, "--only", "replays", "--data", root], {
+      env: { HOME: root },
+      encoding: "utf8",
+    });
     context.expect(ran.status).toBe(2);
     context.expect(ran.stderr).toBe(`The published runs are absent from ${root}, so not measured: replays.\n`);
   });

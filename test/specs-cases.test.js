@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { test } from "vitest";
 import { parse } from "yaml";
 import { openStore } from "../dist/specs/stores/index.js";
+import { skipFor } from "./support/programs.js";
 import { writeFiles } from "./support/project.js";
 import { archive, tree } from "./support/specs.js";
 
@@ -29,7 +30,7 @@ const REFUSALS = {
 /** Prose after a last scenario, by its first words: OpenSpec drops it, and we keep it. */
 const KEPT = { 6: { "cli-init/spec.md": ["WHY use markers:", "The prompts SHALL:"] } };
 
-if (!cases.length) test("OpenSpec's cases", ({ skip }) => skip("needs ../shared/openspec/cases"));
+if (!cases.length) test("OpenSpec's cases", (context) => skipFor(context, "../shared/openspec/cases"));
 
 for (const { case: name, change, outcome, totals } of cases) {
   test(`${name} is ${outcome}`, async ({ expect, onTestFinished }) => {

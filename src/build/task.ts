@@ -18,6 +18,9 @@ const ATTEMPTS: Record<Tier, Tier[]> = {
   top: ["top", "top", "top", "top"],
 };
 
+/** What a builder goes on from. */
+type Standing = Pick<Refusal, "start" | "files"> & { feedback?: string };
+
 export const SAME_ERROR_LIMIT = 3;
 
 /** A claim stands until its command passes: leaving it out of a later result doesn't withdraw it. */
@@ -63,31 +66,19 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
     guardWrite: (path) => trespass(build, task, path),
   });
 
+  const ask = (tier: Tier, { start, files, feedback }: Standing): Promise<Submission<"builder">> =>
+    builder.ask({ tier, start, files, feedback, brief: () => taskBrief(run, plan, task, text, files) });
+
   const errors: string[] = [];
   let claims: Claim[] = [];
   let refusal: Refusal | undefined;
   try {
     const tiers = ATTEMPTS[schedule.tiers.get(task.id) ?? "middle"];
     const opening = isTestFirst(run, task)
-      ? await testFirst(run, task, begun, (files, feedback) =>
-          builder.ask({
-            tier: tiers[0] as Tier,
-            start: first,
-            files,
-            feedback,
-            brief: () => taskBrief(run, plan, task, text, files),
-          }),
-        )
-      : { files: begun, feedback: undefined };
+      ? await testFirst(run, task, begun, (files, feedback) => ask(tiers[0] as Tier, { start: first, files, feedback }))
+      : { files: begun };
     for (const [attempt, tier] of tiers.entries()) {
-      const { start, files, feedback } = refusal ?? { ...opening, start: first };
-      const submission = await builder.ask({
-        tier,
-        start,
-        files,
-        feedback,
-        brief: () => taskBrief(run, plan, task, text, files),
-      });
+      const submission = await ask(tier, refusal ?? { ...opening, start: first });
       const { result } = submission;
       claims = withClaims(claims, result.claims);
       refusal = await run.journal.step(`verdict/${task.id}/${attempt + 1}`, async () => {

@@ -21,6 +21,12 @@ const has = (program) => {
   return found.get(program);
 };
 
+/** The default reporter only counts skips, so the reason is printed. */
+export function skipFor(context, missing) {
+  process.stderr.write(`Skipped, since it needs ${missing}: ${context.task.name}\n`);
+  context.skip(`needs ${missing}`);
+}
+
 /** A `test` that skips, saying why, where a program is missing. With SLIPWAY_TEST_NO_SKIP set it fails instead. */
 export const needs =
   (...programs) =>
@@ -28,7 +34,7 @@ export const needs =
     test(name, (context) => {
       const missing = programs.filter((program) => !has(program)).join(", ");
       if (missing && process.env.SLIPWAY_TEST_NO_SKIP) throw new Error(`not installed: ${missing}`);
-      if (missing) context.skip(`needs ${missing}`);
+      if (missing) skipFor(context, missing);
       return body(context);
     });
 
