@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 const LAYERS = [
   ["cli"],
+  ["mcp", "board", "hosts", "eval"],
   ["lifecycle", "replay"],
   ["flows"],
   ["build"],

@@ -4,10 +4,12 @@ import type { Site } from "../workspace/site.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export type AgentEvent =
-  | { type: "spend"; usd: number; tokens: Tokens }
+  /** `usd` is absent where the agent reports only tokens. */
+  | { type: "spend"; usd?: number; tokens: Tokens }
   /** The provider asked for fewer requests. */
   | { type: "throttled" }
-  | { type: "note"; text: string };
+  /** The agent began to use a tool. */
+  | { type: "doing"; text: string };
 
 /** One piece of work for one agent. */
 export interface Job {

@@ -4,6 +4,7 @@ import { describeFault, parseWith } from "../domain/faults.ts";
 import type { Role, Work } from "../domain/job.ts";
 import { LARGEST, tooLarge } from "../domain/limits.ts";
 import { RESULTS, type ResultOf } from "../domain/result.ts";
+import { agentOf } from "../domain/settings.ts";
 import { bullets, paragraphs } from "../domain/wording.ts";
 import { type Assignment, installFor, type LiveJob, overBudget, startJob, type Turn } from "./jobs.ts";
 import type { Run } from "./run.ts";
@@ -162,6 +163,6 @@ export class Conversation<R extends Role> {
     await database.drop();
     this.#run.journal.record({ type: "job-ended", job: job.job });
     // A host's agent may still have its shell there.
-    if (this.#run.state.settings.agent !== "host") this.#run.pool.release(workspace);
+    if (agentOf(this.#run.state.settings, job.role) !== "host") this.#run.pool.release(workspace);
   }
 }

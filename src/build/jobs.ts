@@ -4,7 +4,7 @@ import type { AgentEvent, Session } from "../agents/agent.ts";
 import { modelFor, prompt, schemaFor } from "../agents/roles.ts";
 import { Halt } from "../domain/errors.ts";
 import type { Commit, Effort, Keep, Role, Tier, Work } from "../domain/job.ts";
-import { bullets, count, dollars, paragraphs, section } from "../domain/wording.ts";
+import { bullets, clip, count, dollars, paragraphs, section } from "../domain/wording.ts";
 import type { JobState } from "../journal/state.ts";
 import { type Database, openDatabase } from "../workspace/database.ts";
 import { SetupError } from "../workspace/installs.ts";
@@ -63,7 +63,9 @@ function hear(run: Run, job: string, event: AgentEvent): void {
     // Only a new request is stopped: the end of a response may bring a result, which is already paid for.
     const halt = event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite > 0 && overBudget(run);
     if (halt) run.halt(halt);
-  } else if (event.type === "throttled") {
+  } else if (event.type === "doing") {
+    run.journal.record({ type: "doing", job, text: clip(run.secrets.redact(event.text), 200) });
+  } else {
     const size = run.slots.throttle();
     if (size)
       run.journal.note(`The provider is limiting the rate, so now at most ${count(size, "agent")} will work at once.`);

@@ -3,6 +3,7 @@ import { Failure } from "../domain/errors.ts";
 import { describeFault } from "../domain/faults.ts";
 import type { Plan, Ruling } from "../domain/plan.ts";
 import type { Question, ResultOf } from "../domain/result.ts";
+import { agentOf } from "../domain/settings.ts";
 import { bullets, clip, fenced, paragraphs, section, some } from "../domain/wording.ts";
 import { lint } from "../plan/lint.ts";
 import { requestSection } from "./briefs.ts";
@@ -58,7 +59,7 @@ class Planning {
     this.#commission = commission;
     // Only Claude Code can hand in several results from one response.
     const addition = (): string | undefined =>
-      run.state.settings.agent === "claude" ? "planner-streaming" : undefined;
+      agentOf(run.state.settings, "planner") === "claude" ? "planner-streaming" : undefined;
     this.conversation = new Conversation(run, {
       name: `plan/${commission?.name ?? "first"}`,
       role: "planner",

@@ -1,3 +1,4 @@
+import type { Conclusion } from "./conclusion.ts";
 import type { Commit, Keep, Role, Tier, Tokens, Work } from "./job.ts";
 import type { Plan, Ruling } from "./plan.ts";
 import type { Finding, Question } from "./result.ts";
@@ -64,8 +65,12 @@ export interface JobStarted {
 export interface Stop {
   /** The step that the reply is recorded as. */
   key: string;
+  /** What waits, in one sentence, if it is not a plan or questions. */
+  waits?: string;
   page?: string;
   questions?: Question[];
+  /** A folder to try. `page` is the HTML file in it to open, where it has one. */
+  prototype?: { folder: string; page?: string };
 }
 
 /** The user's reply at a stop. A plan that comes with `approve` replaces the one on the page. */
@@ -91,6 +96,7 @@ export type Event =
   | ({ type: "started" } & Started)
   | { type: "settings"; settings: Settings }
   | { type: "status"; status: Status; reason?: string }
+  | { type: "flow"; flow: string; why: string }
   | { type: "step"; key: string; value?: unknown }
   | { type: "stop"; stop: Stop }
   | { type: "planned"; plan: Plan; critical: string[] }
@@ -99,11 +105,12 @@ export type Event =
   | { type: "task"; task: string; status: TaskStatus; reason?: string }
   | ({ type: "job-started" } & JobStarted)
   | { type: "job-turn"; job: string; key: string; start: Commit }
+  | { type: "doing"; job: string; text: string }
   | { type: "job-handed"; job: string }
   | { type: "job-ended"; job: string }
   | { type: "saved"; key: string; work: Work; result?: unknown }
   | { type: "strike"; key: string; problem: string }
-  | { type: "spend"; job: string; usd: number; tokens: Tokens; notional?: boolean }
+  | { type: "spend"; job: string; usd?: number; tokens: Tokens; notional?: boolean }
   | { type: "verdicts"; verdicts: Verdict[] }
   | { type: "checkpoint"; checkpoint: Checkpoint; combined: Commit }
   | {
@@ -114,6 +121,7 @@ export type Event =
       findings: Finding[];
       requirements: Compliance[];
     }
+  | { type: "conclusion"; conclusion: Conclusion }
   | { type: "landing"; landing: Landing };
 
 /** An event as the journal holds it, with its time in milliseconds. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { list, numeric, text } from "./fields.ts";
-import { EFFORTS, ROLES, TIERS } from "./job.ts";
+import { EFFORTS, ROLES, type Role, TIERS } from "./job.ts";
 import { STORES } from "./sdd.ts";
 
 export const DRIVERS = ["claude", "host"] as const;
@@ -11,6 +11,9 @@ const SUBSCRIPTION_JOBS = 4;
 
 export const slotsOf = ({ jobs }: Settings, subscription?: boolean): number =>
   jobs ?? (subscription ? SUBSCRIPTION_JOBS : DEFAULT_JOBS);
+
+/** A role's own agent comes before the run's. */
+export const agentOf = ({ agent, roles }: Settings, role: Role): Settings["agent"] => roles?.[role]?.agent ?? agent;
 
 const agentSchema = z.union([z.enum(DRIVERS), z.strictObject({ command: z.array(text).min(1, "names no program") })], {
   error: ({ input }) =>
@@ -29,7 +32,12 @@ const allowSchema = z.strictObject({
   env: list(text),
 });
 
-const roleSchema = z.strictObject({ model: text.optional(), effort: z.enum(EFFORTS).optional(), mcp: list(text) });
+const roleSchema = z.strictObject({
+  agent: agentSchema.optional(),
+  model: text.optional(),
+  effort: z.enum(EFFORTS).optional(),
+  mcp: list(text),
+});
 const keyed = <K extends string, T extends z.ZodType>(
   keys: readonly K[],
   value: T,
@@ -56,6 +64,8 @@ export const settingsFileSchema = z
     allow: allowSchema,
     notify: text,
     store: z.enum(STORES),
+    browser: text,
+    gates: z.record(z.string().regex(/^[\w-]+$/, "must be one word"), text),
   })
   .partial();
 

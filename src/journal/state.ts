@@ -1,3 +1,4 @@
+import type { Conclusion } from "../domain/conclusion.ts";
 import type { Entry, Event, JobStarted, Landing, Started, Status, Stop, TaskStatus } from "../domain/event.ts";
 import { type Commit, NO_TOKENS, type Tokens, type Work } from "../domain/job.ts";
 import type { Plan, Ruling } from "../domain/plan.ts";
@@ -12,7 +13,9 @@ export interface JobState extends JobStarted {
   /** Seconds in finished turns. */
   seconds: number;
   ended: boolean;
-  /** Absent where the agent reports no spend. */
+  /** Its latest use of a tool, where the driver can see that. */
+  doing?: string;
+  /** Absent where the agent reports no dollars. */
   usd?: number;
   tokens: Tokens;
 }
@@ -34,6 +37,8 @@ export interface RunState extends Started {
   seconds: number;
   runningSince?: number;
   lastAt: number;
+  /** Why the run follows its flow, unless the user chose it. */
+  why?: string;
   stop?: Stop;
   plan?: Plan;
   critical: string[];
@@ -50,6 +55,8 @@ export interface RunState extends Started {
   /** All checkpoints so far, merged. */
   combined?: Commit;
   proof?: Extract<Event, { type: "proof" }>;
+  /** By title. */
+  conclusions: Map<string, Conclusion>;
   landing?: Landing;
   usd?: number;
   notional: boolean;
@@ -72,6 +79,7 @@ export function begin({ at, type: _, ...started }: Extract<Entry, { type: "start
     tasks: new Map(),
     jobs: new Map(),
     checkpoints: new Map(),
+    conclusions: new Map(),
     notional: false,
   };
 }
@@ -103,6 +111,10 @@ export function apply(state: RunState, entry: Entry): void {
       state.reason = entry.reason;
       break;
     }
+    case "flow":
+      state.flow = entry.flow;
+      state.why = entry.why;
+      break;
     case "step":
       state.steps.set(entry.key, entry.value);
       if (state.stop?.key === entry.key) state.stop = undefined;
@@ -148,6 +160,9 @@ export function apply(state: RunState, entry: Entry): void {
       Object.assign(job ?? {}, { key: entry.key, start: entry.start, workingSince: entry.at, turnAt: entry.at });
       markBuilding(state, job);
       break;
+    case "doing":
+      if (job) job.doing = entry.text;
+      break;
     case "job-handed":
       endTurn(job, entry.at);
       break;
@@ -162,10 +177,9 @@ export function apply(state: RunState, entry: Entry): void {
       state.strikes.set(entry.key, [...(state.strikes.get(entry.key) ?? []), entry.problem]);
       break;
     case "spend":
-      state.usd = (state.usd ?? 0) + entry.usd;
+      for (const payer of [state, job]) if (payer && entry.usd !== undefined) payer.usd = (payer.usd ?? 0) + entry.usd;
       state.notional ||= entry.notional ?? false;
       if (!job) break;
-      job.usd = (job.usd ?? 0) + entry.usd;
       for (const kind of Object.keys(job.tokens) as (keyof Tokens)[]) job.tokens[kind] += entry.tokens[kind];
       break;
     case "verdicts":
@@ -179,6 +193,9 @@ export function apply(state: RunState, entry: Entry): void {
     case "proof":
       state.proof = entry;
       break;
+    case "conclusion":
+      state.conclusions.set(entry.conclusion.title, entry.conclusion);
+      break;
     case "landing":
       state.landing = entry.landing;
       break;
@@ -186,8 +203,11 @@ export function apply(state: RunState, entry: Entry): void {
   state.lastAt = entry.at;
 }
 
-/** Whether the run's work is a change's artifacts, so that it never has anything to accept. */
-export const buildsNothing = ({ sdd }: RunState): boolean => sdd !== undefined && sdd.kind !== "apply";
+const ANSWERING = ["spike", "review", "qa", "learn"];
+
+/** Whether the run's work is an answer or a change's artifacts, so that it never has anything to accept. */
+export const buildsNothing = ({ sdd, flow }: RunState): boolean =>
+  sdd ? sdd.kind !== "apply" : ANSWERING.includes(flow);
 
 /** Whether the run still holds work that the user has neither taken nor dropped. */
 export const isOpen = (state: RunState): boolean =>
