@@ -3,10 +3,9 @@ import type { Commit } from "../domain/job.ts";
 import type { Plan } from "../domain/plan.ts";
 import type { Finding, ResultOf } from "../domain/result.ts";
 import { bullets, paragraphs, section } from "../domain/wording.ts";
-import { LOCKFILES } from "../workspace/toolchains.ts";
 import { Conversation } from "./conversation.ts";
 import { describeFindings } from "./findings.ts";
-import { accountSections, diffSection, intentSections } from "./packet.ts";
+import { accountSections, changedLines, diffSection, intentSections } from "./packet.ts";
 import { sensitiveAreas } from "./risk.ts";
 import type { Run } from "./run.ts";
 
@@ -41,18 +40,11 @@ function agreed(results: ResultOf<"reviewer">[], asked: readonly string[]): Revi
   };
 }
 
-async function needsCommittee({ repository, state }: Run, plan: Plan, commit: Commit): Promise<boolean> {
+async function needsCommittee(run: Run, plan: Plan, commit: Commit): Promise<boolean> {
+  const { state } = run;
   if (plan.size === "small") return false;
   if (plan.tasks.some((task) => sensitiveAreas(task, state.checkpoints.get(task.id)?.files ?? []).length)) return true;
-  const counts = await repository.diff(
-    state.snapshot,
-    commit,
-    ["--shortstat"],
-    [".", ...LOCKFILES.map((name) => `:(exclude,glob)**/${name}`)],
-  );
-  return (
-    [...counts.matchAll(/(\d+) (insertion|deletion)/g)].reduce((sum, [, lines]) => sum + Number(lines), 0) > LARGE_LINES
-  );
+  return (await changedLines(run, state.snapshot, commit)) > LARGE_LINES;
 }
 
 /** The final review: a committee in parallel for a large or sensitive change, one reviewer otherwise. */

@@ -1,8 +1,10 @@
 import { later } from "../domain/deferred.ts";
+import type { Plan } from "../domain/plan.ts";
 import type { Draft } from "./draft.ts";
+import { asBuilt } from "./growth.ts";
 import { writeHiddenTests } from "./hidden-tests.ts";
 import { startMutating } from "./mutating.ts";
-import { prove } from "./prove.ts";
+import { type Alongside, prove } from "./prove.ts";
 import type { Run } from "./run.ts";
 import { reviewTasks } from "./task-reviews.ts";
 import { buildTasks, prepareBuild } from "./tasks.ts";
@@ -11,11 +13,14 @@ import { buildTasks, prepareBuild } from "./tasks.ts";
 export async function deliver(run: Run, draft: Draft): Promise<void> {
   const build = await prepareBuild(run, draft);
   const built = buildTasks(build);
-  const hidden = later(writeHiddenTests(run, draft.plan));
+  const hiddenFor = (plan: Plan): Alongside["hidden"] => later(writeHiddenTests(run, plan));
+  const early = hiddenFor(draft.plan);
   const mutating = startMutating(build, built);
   const reviews = later(reviewTasks(build, mutating));
   try {
-    await prove(run, draft.plan, await built, { hidden, reviews, survivors: mutating.seen(draft.plan.tasks) });
+    const plan = await asBuilt(run, draft.plan, await built);
+    const hidden = plan === draft.plan ? early : hiddenFor(plan);
+    await prove(run, plan, await built, { hidden, reviews, survivors: mutating.seen(plan.tasks) });
   } finally {
     await mutating.finish();
   }

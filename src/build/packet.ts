@@ -22,8 +22,16 @@ export function intentSections({ state }: Run, plan: Plan): string {
   );
 }
 
+const WRITTEN = [".", ...LOCKFILES.map((name) => `:(exclude,glob)**/${name}`)];
+
+/** Lines added and removed, without lockfiles. */
+export async function changedLines({ repository }: Run, from: Commit, to: Commit): Promise<number> {
+  const counts = await repository.diff(from, to, ["--shortstat"], WRITTEN);
+  return [...counts.matchAll(/(\d+) (insertion|deletion)/g)].reduce((sum, [, lines]) => sum + Number(lines), 0);
+}
+
 export async function diffSection({ repository }: Run, title: string, from: Commit, to: Commit): Promise<string> {
-  const patch = await repository.diff(from, to, ["-p"], [".", ...LOCKFILES.map((name) => `:(exclude,glob)**/${name}`)]);
+  const patch = await repository.diff(from, to, ["-p"], WRITTEN);
   if (patch.length <= LARGEST_DIFF) return section(title, patch ? fenced(patch, "diff") : "No file was changed.");
   const stat = await repository.diff(from, to, ["--stat=200", "--stat-count=500"]);
   return section(

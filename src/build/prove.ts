@@ -1,3 +1,4 @@
+import { Failure } from "../domain/errors.ts";
 import type { Commit } from "../domain/job.ts";
 import { matcher } from "../domain/paths.ts";
 import type { Plan } from "../domain/plan.ts";
@@ -28,6 +29,7 @@ export interface Alongside {
 function promisesOf({ state }: Run, plan: Plan, built: Commit): Promises {
   const checkpoints = plan.tasks.flatMap(({ id }) => state.checkpoints.get(id) ?? []);
   return {
+    ...state.promised,
     retests: [...(state.parent?.retests ?? []), ...plan.tasks.flatMap(({ retests }) => retests)],
     contracts: plan.tasks.flatMap(({ produces }) => produces),
     stubs: Object.fromEntries(plan.tasks.flatMap(({ stubs }) => Object.entries(stubs))),
@@ -125,8 +127,13 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
             ),
           }
         : verdict;
-    const problems = { verdicts: red(verdicts).map(told), findings: findings.filter(isCritical) };
-    if (!listProblems(problems).length) return;
+    const lasting = red(verdicts).find((verdict) => verdict.lasting);
+    const mendable = red(verdicts).filter((verdict) => !verdict.lasting);
+    const problems = { verdicts: mendable.map(told), findings: findings.filter(isCritical) };
+    if (!listProblems(problems).length) {
+      if (lasting) throw new Failure(lasting.summary);
+      return;
+    }
     const { round, result, commit: fixed } = await ladder.fix(commit, problems);
     promises = { ...promises, claims: withClaims(promises.claims, result.claims) };
     if (fixed !== commit || problems.findings.length || result.retests.length) {

@@ -33,7 +33,7 @@ export interface Run extends Owned {
 }
 
 /** The tree that a run builds on. Its change is still measured from the snapshot. */
-export const originOf = ({ parent, snapshot }: RunState): Commit => parent?.commit ?? snapshot;
+export const originOf = ({ carried, parent, snapshot }: RunState): Commit => carried ?? parent?.commit ?? snapshot;
 
 /** Makes a commit reachable from `refs/slipway/<run>/<name>`. */
 export function keep(

@@ -4,7 +4,7 @@ import type { Plan, Ruling } from "./plan.ts";
 import type { Finding, Question } from "./result.ts";
 import type { SddOrder } from "./sdd.ts";
 import type { Settings } from "./settings.ts";
-import type { Checkpoint, Compliance, Promises, Verdict } from "./verdict.ts";
+import type { Checkpoint, Compliance, Promised, Promises, Verdict } from "./verdict.ts";
 
 export const JOURNAL_VERSION = 1;
 
@@ -26,6 +26,7 @@ export interface Parent {
   checkpoints: Checkpoint[];
   verdicts: Verdict[];
   retests: string[];
+  promised?: Promised;
   /** The latest files of its unfinished tasks. */
   unfinished: Record<string, Commit>;
 }
@@ -59,6 +60,17 @@ export interface JobStarted {
   workspace: string;
   start: Commit;
   keep: Keep;
+}
+
+/** A run's turn to another flow. */
+export interface Turning {
+  flow: string;
+  why: string;
+  /** Work that a smaller flow had begun. The new flow starts its steps afresh, on this tree. */
+  carried?: Commit;
+  /** From here on the run carries out this order, for this request. */
+  sdd?: SddOrder;
+  request?: string;
 }
 
 /** What the run waits to hear from the user. */
@@ -96,7 +108,8 @@ export type Event =
   | ({ type: "started" } & Started)
   | { type: "settings"; settings: Settings }
   | { type: "status"; status: Status; reason?: string }
-  | { type: "flow"; flow: string; why: string }
+  | ({ type: "flow" } & Turning)
+  | { type: "promised"; promised: Promised }
   | { type: "step"; key: string; value?: unknown }
   | { type: "stop"; stop: Stop }
   | { type: "planned"; plan: Plan; critical: string[] }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { list, path, text } from "./fields.ts";
+import { FLOW_NAMES } from "./flows.ts";
 import { outlineSchema, proofSchema, rulingSchema } from "./plan.ts";
+import { qaFields } from "./qa.ts";
 
 const envelope = z.object({
   status: z.enum(["ok", "warning", "blocked", "failed"]),
@@ -19,15 +21,16 @@ const questionSchema = z.object({
   cost: text.describe("What it costs if the recommendation is wrong"),
 });
 
+const citationSchema = z.object({ file: path, line: z.coerce.number(), says: text.describe("What is there") });
+
+const causeSchema = z.enum(["local", "seam", "unknown"]);
+
 const findingSchema = z.object({
   severity: z.enum(["critical", "warning", "suggestion"]),
   file: z.string().optional(),
   line: z.coerce.number().optional(),
   problem: text,
-  fix: z
-    .enum(["local", "seam", "unknown"])
-    .optional()
-    .describe("The cause is in one module, spans several, or is unknown"),
+  fix: causeSchema.optional().describe("The cause is in one module, spans several, or is unknown"),
 });
 
 const writer = envelope.extend({
@@ -42,11 +45,23 @@ const author = envelope.extend({
 
 export const RESULTS = {
   planner: envelope.partial({ status: true, executive_summary: true }).extend({
+    flow: z.enum(FLOW_NAMES).optional(),
+    why: text.optional(),
+    notes: text.optional(),
+    trivial: z.boolean().optional(),
+    validation: z
+      .object({ decision: z.enum(["GO", "NO-GO"]), evidence: z.array(text).min(1, "holds no evidence") })
+      .optional(),
+    research: list(citationSchema),
     questions: z.array(questionSchema).max(4, "holds more than four questions").default([]),
     plan: outlineSchema.optional(),
     briefs: list(z.object({ id: text, brief: text })),
   }),
-  builder: writer.extend({ proof: proofSchema.optional().describe("Only where there is no plan") }),
+  builder: writer.extend({
+    proof: proofSchema.optional().describe("Only where there is no plan"),
+    larger: text.optional(),
+    consent: text.optional(),
+  }),
   fixer: writer,
   reviewer: envelope.extend({
     findings: list(findingSchema.extend({ mended: z.boolean().optional() })),
@@ -55,6 +70,17 @@ export const RESULTS = {
   }),
   tester: envelope.extend({ command: text.optional() }),
   verifier: envelope.extend({ findings: list(findingSchema.extend({ command: text.optional(), files: list(path) })) }),
+  debugger: envelope.extend({
+    reproduction: z.object({ command: text, files: list(path), race: z.boolean().optional() }).optional(),
+    causes: list(z.object({ cause: text, probe: text, seen: text, stands: z.boolean() })),
+    fix: z
+      .object({ title: text, brief: text, reach: z.enum([...causeSchema.options, "large"]), retests: list(path) })
+      .optional(),
+  }),
+  prototyper: envelope.extend({ try: list(text).describe("What the user should do to try it") }),
+  scout: envelope.extend({ intent: text.optional(), claims: list(claimSchema) }),
+  qa: envelope.extend(qaFields),
+  explainer: envelope.extend({ notes: list(z.object({ topic: text, text, citations: list(citationSchema) })) }),
   surveyor: envelope.extend({
     context: z.string().optional(),
     test_command: text.optional(),
@@ -74,5 +100,6 @@ export const RESULTS = {
 
 export type ResultOf<R extends keyof typeof RESULTS> = z.infer<(typeof RESULTS)[R]>;
 export type Claim = z.infer<typeof claimSchema>;
+export type Citation = z.infer<typeof citationSchema>;
 export type Question = z.infer<typeof questionSchema>;
 export type Finding = z.infer<typeof findingSchema> & { mended?: boolean };

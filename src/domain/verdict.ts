@@ -24,6 +24,8 @@ export interface Outcome {
   evidence?: Evidence[];
   /** The tests that failed, where the gate ran tests. */
   failed?: string[];
+  /** Whether no change to the code can mend the failure. */
+  lasting?: boolean;
 }
 
 export interface Verdict extends Outcome {
@@ -63,8 +65,24 @@ export interface HiddenTests {
   dropped: { test: string; reason: string }[];
 }
 
+/** A test that was settled before any builder started. Its files are laid over the tree, so nobody can weaken it. */
+export interface Witness {
+  command: string;
+  files: Record<string, string>;
+  /** How many runs in a row must pass. */
+  times: number;
+}
+
+/** What a flow holds its change to. */
+export interface Promised {
+  /** Null where the fault could not be reproduced. */
+  reproduction?: Witness | null;
+  /** Tests of behaviour that must stay as it was. */
+  pins?: Witness;
+}
+
 /** All that the hard gates hold a tree to, beyond the project's own tests. */
-export interface Promises {
+export interface Promises extends Promised {
   retests: string[];
   contracts: Contract[];
   stubs: Record<string, string>;

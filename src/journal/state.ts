@@ -1,8 +1,9 @@
 import type { Conclusion } from "../domain/conclusion.ts";
-import type { Entry, Event, JobStarted, Landing, Started, Status, Stop, TaskStatus } from "../domain/event.ts";
+import type { Entry, Event, JobStarted, Landing, Started, Status, Stop, TaskStatus, Turning } from "../domain/event.ts";
+import { ANSWERING } from "../domain/flows.ts";
 import { type Commit, NO_TOKENS, type Tokens, type Work } from "../domain/job.ts";
 import type { Plan, Ruling } from "../domain/plan.ts";
-import type { Checkpoint, Verdict } from "../domain/verdict.ts";
+import type { Checkpoint, Promised, Verdict } from "../domain/verdict.ts";
 
 export interface JobState extends JobStarted {
   startedAt: number;
@@ -37,6 +38,13 @@ export interface RunState extends Started {
   seconds: number;
   runningSince?: number;
   lastAt: number;
+  /** The flow that resuming starts from. `flow` is the one that this has led to. */
+  entry: string;
+  /** The flows that it has turned to. */
+  turnings: string[];
+  /** Work of a smaller flow that the run goes on from. */
+  carried?: Commit;
+  promised?: Promised;
   /** Why the run follows its flow, unless the user chose it. */
   why?: string;
   stop?: Stop;
@@ -65,6 +73,9 @@ export interface RunState extends Started {
 export function begin({ at, type: _, ...started }: Extract<Entry, { type: "started" }>): RunState {
   return {
     ...started,
+    entry: started.flow,
+    turnings: [],
+    promised: started.parent?.promised,
     status: "running",
     startedAt: at,
     seconds: 0,
@@ -95,6 +106,14 @@ function markBuilding(state: RunState, job: JobState | undefined): void {
     Object.assign(state.tasks.get(job.task ?? "") ?? {}, { status: "building", reason: undefined });
 }
 
+function turn(state: RunState, { flow, why, carried, sdd, request }: Turning): void {
+  Object.assign(state, { flow, why }, sdd && { sdd, request });
+  state.turnings.push(flow);
+  if (!carried) return;
+  Object.assign(state, { carried, entry: flow, plan: undefined, combined: undefined });
+  for (const old of [state.steps, state.saved, state.strikes, state.tasks, state.checkpoints]) old.clear();
+}
+
 /** Folds one more entry into the state. */
 export function apply(state: RunState, entry: Entry): void {
   const job = "job" in entry ? state.jobs.get(entry.job) : undefined;
@@ -112,8 +131,10 @@ export function apply(state: RunState, entry: Entry): void {
       break;
     }
     case "flow":
-      state.flow = entry.flow;
-      state.why = entry.why;
+      turn(state, entry);
+      break;
+    case "promised":
+      state.promised = entry.promised;
       break;
     case "step":
       state.steps.set(entry.key, entry.value);
@@ -202,8 +223,6 @@ export function apply(state: RunState, entry: Entry): void {
   }
   state.lastAt = entry.at;
 }
-
-const ANSWERING = ["spike", "review", "qa", "learn"];
 
 /** Whether the run's work is an answer or a change's artifacts, so that it never has anything to accept. */
 export const buildsNothing = ({ sdd, flow }: RunState): boolean =>

@@ -26,6 +26,7 @@ function parentFrom(state: RunState, words: string, landed: Commit | undefined):
     checkpoints: [...state.checkpoints.values()],
     verdicts: [...state.tasks.values()].flatMap(({ verdicts }) => [...verdicts.values()]),
     retests: landed ? [] : (state.proof?.promises.retests ?? state.parent?.retests ?? []),
+    promised: landed ? undefined : state.promised,
     unfinished: landed ? {} : unfinishedWork(state),
   };
 }

@@ -8,6 +8,7 @@ const probes = {
   go: "go version",
   cargo: "cargo --version",
   postgres: "ls /usr/lib/postgresql/*/bin/initdb",
+  chromium: "command -v chromium",
   uv: "uv --version",
   script: "script --version",
   "git-lfs": "git lfs version",

@@ -1,0 +1,2 @@
+/** What the qa role adds to the envelope. */
+export const qaFields = {};

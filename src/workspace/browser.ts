@@ -1,0 +1,16 @@
+import { existsSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+
+const NAMES = [
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "microsoft-edge",
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+];
+
+/** The path of the browser that the settings name, else of the first Chromium that is installed. */
+export const findBrowser = (named?: string): string | undefined =>
+  (named ? [named] : NAMES)
+    .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => resolve(folder, name)))
+    .find((path) => existsSync(path));
