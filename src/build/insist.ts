@@ -30,7 +30,7 @@ export async function askUntil<R extends Role, C extends Checked>(
     const faults = bullets(checked.faults.slice(0, 30));
     if (!faults || attempt === MOST_TRIES) {
       await conversation.close(
-        faults ? `Refused, and no attempt is left. You are done.\n\n${faults}` : "Accepted. You are done.",
+        faults ? `Refused, and no attempt is left. You are done.\n\n${faults}` : "Received. You are done.",
       );
       return { ...submission, ...checked };
     }

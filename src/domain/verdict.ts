@@ -69,6 +69,8 @@ export interface HiddenTests {
 export interface Witness {
   command: string;
   files: Record<string, string>;
+  /** The tests that must be seen to pass, where the command makes a report. */
+  tests: string[];
   /** How many runs in a row must pass. */
   times: number;
 }
