@@ -7,7 +7,8 @@ delete process.env.NODE_OPTIONS;
 process.on("exit", () => writeFileSync(usageFile, JSON.stringify(process.resourceUsage())));
 
 if (forget) {
-  const { Checker } = await import("../dist/gates/checker.js");
+  const { load } = await import("../dist/cli/bundle.js");
+  const { Checker } = load("./checker.js");
   const { run } = Checker.prototype;
   let repeat = 100;
   Checker.prototype.run = function (commit, command, conditions) {
