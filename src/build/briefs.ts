@@ -1,3 +1,4 @@
+import { guidesFor } from "../agents/guides.ts";
 import type { Commit, Tier } from "../domain/job.ts";
 import { isGlob, isTestSide } from "../domain/paths.ts";
 import type { Contract, Plan, Task } from "../domain/plan.ts";
@@ -53,6 +54,9 @@ export function sharedWithBuilders(state: RunState, plan: Plan): (tier: Tier) =>
   return (tier) => (tier === "small" ? short : full);
 }
 
+/** The words that say which guides a task needs. */
+export const topicOf = ({ title, risk }: Task): string => [title, ...risk].join(" ");
+
 const PROOFS = {
   new: "Your new tests must fail without your change and pass with it.",
   same: "This is a refactor: behaviour stays the same, and the existing tests must pass unchanged.",
@@ -98,6 +102,7 @@ export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, 
     section("What you must produce", bullets(task.produces.map(describeContract))),
     section("What you consume", bullets(consumed)),
     await run.knowledge.near(task.owns),
+    guidesFor(run.guidance, task.owns, topicOf(task)),
     section("Your files as they stand", await ownedFiles(run, task, commit)),
   );
 }

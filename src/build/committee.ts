@@ -4,8 +4,9 @@ import type { Plan } from "../domain/plan.ts";
 import type { Finding, ResultOf } from "../domain/result.ts";
 import { bullets, paragraphs, section } from "../domain/wording.ts";
 import { Conversation } from "./conversation.ts";
-import { describeFindings } from "./findings.ts";
-import { accountSections, changedLines, diffSection, intentSections } from "./packet.ts";
+import { describeFindings, trusting, type Vet } from "./findings.ts";
+import { askUntil } from "./insist.ts";
+import { accountSections, changedLines, diffSection, guideSections, intentSections } from "./packet.ts";
 import { sensitiveAreas } from "./risk.ts";
 import type { Run } from "./run.ts";
 
@@ -48,8 +49,17 @@ async function needsCommittee(run: Run, plan: Plan, commit: Commit): Promise<boo
 }
 
 /** The final review: a committee in parallel for a large or sensitive change, one reviewer otherwise. */
-export async function reviewChange(run: Run, plan: Plan, commit: Commit, asked: readonly string[]): Promise<Review> {
-  const panels = (await needsCommittee(run, plan, commit)) ? RUBRICS.map((rubric) => [rubric]) : [RUBRICS];
+export async function reviewChange(
+  run: Run,
+  plan: Plan,
+  commit: Commit,
+  asked: readonly string[],
+  vet: Vet = trusting,
+): Promise<Review> {
+  const panels =
+    run.state.flow === "review" || (await needsCommittee(run, plan, commit))
+      ? RUBRICS.map((rubric) => [rubric])
+      : [RUBRICS];
   const packet = async (): Promise<string> =>
     paragraphs(
       intentSections(run, plan),
@@ -58,6 +68,7 @@ export async function reviewChange(run: Run, plan: Plan, commit: Commit, asked: 
         plan.tasks.map(({ id }) => id),
       ),
       requestsSection(asked),
+      await guideSections(run, plan.tasks, run.state.snapshot, commit),
       await diffSection(run, "The change", run.state.snapshot, commit),
     );
   const results = await Promise.all(
@@ -68,10 +79,11 @@ export async function reviewChange(run: Run, plan: Plan, commit: Commit, asked: 
           section("Your rubric", paragraphs(...rubrics.map((name) => prompt(`rubrics/${name}`)))),
         );
       return (
-        await Conversation.once(
+        await askUntil(
           run,
           { name: `final/${rubrics.join("+")}`, role: "reviewer", keep: "nothing" },
           { tier: "top", start: commit, brief },
+          ({ result }) => vet(result.findings),
         )
       ).result;
     }),

@@ -1,5 +1,6 @@
 import { type Deferred, deferred, later } from "../domain/deferred.ts";
-import type { Plan, Task } from "../domain/plan.ts";
+import type { Tier } from "../domain/job.ts";
+import { type Plan, planSchema, type Task } from "../domain/plan.ts";
 import { scheduleOf } from "../plan/schedule.ts";
 
 /** A plan whose outline is fixed. Its briefs may still be on their way. */
@@ -7,6 +8,8 @@ export interface Draft {
   plan: Plan;
   briefOf(task: Task): Promise<string>;
   whole: Promise<Plan>;
+  /** The tier of every builder, where the usual rule doesn't hold. */
+  tier?: Tier;
 }
 
 export const draftOf = (plan: Plan): Draft => ({
@@ -14,6 +17,10 @@ export const draftOf = (plan: Plan): Draft => ({
   briefOf: async ({ brief, title }) => brief ?? title,
   whole: Promise.resolve(plan),
 });
+
+/** The plan of a small change: one task, which may change any file. */
+export const soleTask = (goal: string, task: Partial<Task>): Plan =>
+  planSchema.parse({ goal, size: "small", tasks: [{ title: goal, owns: ["."], lines: 20, ...task }] });
 
 type Briefs = readonly { id: string; brief?: string }[];
 

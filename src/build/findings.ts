@@ -4,6 +4,11 @@ import { bullets, clip } from "../domain/wording.ts";
 const MOST = 20;
 const SEVERITIES = ["critical", "warning", "suggestion"];
 
+/** Says what a reviewer must mend in its findings. */
+export type Vet = (findings: readonly Finding[]) => Promise<{ faults: string[] }>;
+
+export const trusting: Vet = async () => ({ faults: [] });
+
 export const isCritical = (finding: Finding): boolean => finding.severity === "critical" && !finding.mended;
 
 export const describeFinding = ({ file, line, problem }: Finding): string =>

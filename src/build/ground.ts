@@ -33,12 +33,24 @@ async function survey(run: Run): Promise<void> {
   await Promise.race([judged, sleep(seconds * 1000, undefined, { ref: false })]);
 }
 
+const isHeldBack = ({ state: { settings } }: Run): boolean => Boolean(settings.asked && !settings.yes);
+
+/**
+ * Starts the baseline before it is known whether the run will need it, so a fault in it stops nothing yet. A suite that
+ * can write to the user's services waits.
+ */
+export function warmUp(run: Run): void {
+  const { checker, state } = run;
+  if (isHeldBack(run) || state.settings.grants.allow.ports.length) return;
+  later(checker.commands(state.snapshot).then(({ test }) => (test ? baselineOf(checker, test) : undefined)));
+}
+
 /**
  * Installs the project and starts its baseline, beside the planning unless they need access that the user has yet to
  * approve. The function that comes back resolves when builders may start, and throws if the project can't be tested.
  */
 export function surveyGround(run: Run): () => Promise<void> {
-  const early = run.state.settings.asked && !run.state.settings.yes ? undefined : later(survey(run));
+  const early = isHeldBack(run) ? undefined : later(survey(run));
   early?.catch(run.halt);
   return () => early ?? survey(run);
 }

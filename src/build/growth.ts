@@ -4,7 +4,7 @@ import type { Commit } from "../domain/job.ts";
 import type { Plan } from "../domain/plan.ts";
 import type { RunState } from "../journal/state.ts";
 import { changedLines } from "./packet.ts";
-import type { Run } from "./run.ts";
+import { keep, type Run } from "./run.ts";
 
 /** A change of more lines than this is not small, whatever its planner thought. */
 const MOST_SMALL_LINES = 400;
@@ -25,6 +25,14 @@ export const mayGrow = ({ entry, flow }: RunState): boolean => entry === UNSIZED
 /** Says which flow the run follows from here, and why. */
 export function turnTo({ journal, state }: Run, turning: Turning): void {
   if (!state.turnings.includes(turning.flow)) journal.record({ type: "flow", ...turning });
+}
+
+/** Leaves the small flow for the build, which goes on from the builder's files. */
+export async function moveUp(run: Run, { message, work }: Outgrown): Promise<void> {
+  await Promise.all([...run.talking].map((conversation) => conversation.close()));
+  await keep(run, "result", work);
+  run.layout = { ...run.layout, files: new Set((await run.repository.files(work)).keys()) };
+  turnTo(run, { flow: "build", why: message, carried: work });
 }
 
 /** The plan, marked for the full proof if its small change came out large. */

@@ -10,6 +10,8 @@ const MOST_TRIES = 3;
 export interface Checked {
   /** What the agent must mend. */
   faults: string[];
+  /** What it must do next, where the result was sound but only a first step. */
+  more?: string;
 }
 
 /**
@@ -28,18 +30,18 @@ export async function askUntil<R extends Role, C extends Checked>(
     const submission = { ...handed, apart: handed.apart && { ...turn.lay, ...handed.apart } };
     const checked = await run.journal.step(`${assignment.name}/checked/${attempt}`, () => check(submission, attempt));
     const faults = bullets(checked.faults.slice(0, 30));
-    if (!faults || attempt === MOST_TRIES) {
+    if (!(faults || checked.more) || attempt === MOST_TRIES) {
       await conversation.close(
         faults ? `Refused, and no attempt is left. You are done.\n\n${faults}` : "Received. You are done.",
       );
       return { ...submission, ...checked };
     }
-    run.journal.note(`The ${assignment.role}'s result was sent back. ${checked.faults[0]?.split("\n")[0]}`);
+    if (faults) run.journal.note(`The ${assignment.role}'s result was sent back. ${checked.faults[0]?.split("\n")[0]}`);
     turn = {
       ...first,
       files: assignment.keep === "commit" ? handed.commit : first.files,
       lay: submission.apart ?? first.lay,
-      feedback: `Mend these, and hand in the whole result again:\n${faults}`,
+      feedback: checked.more ?? `Mend these, and hand in the whole result again:\n${faults}`,
       // An agent that starts afresh must see what it is to mend.
       brief: async () =>
         paragraphs(await first.brief(), section("The last result", fenced(JSON.stringify(handed.result), "json"))),

@@ -88,6 +88,9 @@ function attach({ state }: Run, workspace: Workspace): string {
   return section("Files that the user attached to the request", bullets(copies));
 }
 
+/** The user's prompt for a role is for its usual work, not for a side job such as ruling on hidden tests. */
+const isUsual = ({ prompt: name }: Assignment): boolean => !name || name.startsWith("sdd/");
+
 /** Gives an agent a workspace and a job. `saved` is what an earlier job for the same step left. */
 export async function startJob(
   run: Run,
@@ -111,7 +114,9 @@ export async function startJob(
     "An earlier agent stopped part-way through this job. Its work is in the workspace: look at it before you go on.";
   const addition = assignment.addition?.(turn.tier);
   const prime = paragraphs(
-    prompt(assignment.prompt ?? role),
+    isUsual(assignment) && role in run.guidance.prompts
+      ? run.guidance.prompts[role]
+      : prompt(assignment.prompt ?? role),
     addition && prompt(addition),
     prompt("ground-rules"),
     await run.knowledge.general(),

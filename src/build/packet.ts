@@ -1,9 +1,10 @@
+import { guidesFor } from "../agents/guides.ts";
 import type { Commit } from "../domain/job.ts";
-import type { Plan } from "../domain/plan.ts";
+import type { Plan, Task } from "../domain/plan.ts";
 import { bullets, fenced, paragraphs, section, some } from "../domain/wording.ts";
 import { rulingsOf } from "../journal/state.ts";
 import { LOCKFILES } from "../workspace/toolchains.ts";
-import { goalSections, requestSection, requirementsSection, rulingsSection } from "./briefs.ts";
+import { goalSections, requestSection, requirementsSection, rulingsSection, topicOf } from "./briefs.ts";
 import type { Run } from "./run.ts";
 
 const LARGEST_DIFF = 200_000;
@@ -22,26 +23,38 @@ export function intentSections({ state }: Run, plan: Plan): string {
   );
 }
 
-const WRITTEN = [".", ...LOCKFILES.map((name) => `:(exclude,glob)**/${name}`)];
+const NO_LOCKFILES = LOCKFILES.map((name) => `:(exclude,glob)**/${name}`);
 
 /** Lines added and removed, without lockfiles. */
 export async function changedLines({ repository }: Run, from: Commit, to: Commit): Promise<number> {
-  const counts = await repository.diff(from, to, ["--shortstat"], WRITTEN);
+  const counts = await repository.diff(from, to, ["--shortstat"], [".", ...NO_LOCKFILES]);
   return [...counts.matchAll(/(\d+) (insertion|deletion)/g)].reduce((sum, [, lines]) => sum + Number(lines), 0);
 }
 
-export async function diffSection({ repository }: Run, title: string, from: Commit, to: Commit): Promise<string> {
-  const patch = await repository.diff(from, to, ["-p"], WRITTEN);
+export async function diffSection(
+  { repository }: Run,
+  title: string,
+  from: Commit,
+  to: Commit,
+  paths = ["."],
+): Promise<string> {
+  const patch = await repository.diff(from, to, ["-p"], [...paths, ...NO_LOCKFILES]);
   if (patch.length <= LARGEST_DIFF) return section(title, patch ? fenced(patch, "diff") : "No file was changed.");
   const stat = await repository.diff(from, to, ["--stat=200", "--stat-count=500"]);
   return section(
     title,
     paragraphs(
-      `It is too large to show whole. Read the rest with \`git diff ${from} HEAD -- PATH\`.`,
+      `It is too large to show whole. Read the rest with \`git diff ${from} ${to} -- PATH\`.`,
       fenced(stat),
       fenced(patch.slice(0, LARGEST_DIFF / 2), "diff"),
     ),
   );
+}
+
+/** The guides for what a change touches. */
+export async function guideSections(run: Run, tasks: readonly Task[], from: Commit, to: Commit): Promise<string> {
+  const paths = (await run.repository.changes(from, to)).map(({ path }) => path);
+  return guidesFor(run.guidance, paths, tasks.map(topicOf).join(" "));
 }
 
 /** What the builders said and what slipway saw, for these tasks. */

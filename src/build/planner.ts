@@ -9,7 +9,9 @@ import { lint } from "../plan/lint.ts";
 import { requestSection } from "./briefs.ts";
 import { Conversation } from "./conversation.ts";
 import { type Draft, growingDraft } from "./draft.ts";
+import { earlierNotes, notesSection } from "./notes.ts";
 import { originOf, type Run } from "./run.ts";
+import { Validation } from "./validation.ts";
 
 /** Results that bring the plan no nearer, before the planner is given up on. */
 const MOST_SETBACKS = 4;
@@ -46,21 +48,33 @@ async function describeRepository({ layout, checker, state }: Run): Promise<stri
   );
 }
 
-class Planning {
-  readonly conversation: Conversation<"planner">;
+/** A way of planning that asks more of the planner, and checks it. */
+export interface Method {
+  instructions: string;
+  /** What is wrong with a result whose plan is otherwise sound. */
+  check(result: ResultOf<"planner">): Promise<string[]>;
+}
+
+/** One planner's conversation, from sizing the request to the last brief. */
+export class Planner {
+  readonly #conversation: Conversation<"planner">;
   readonly #run: Run;
   readonly #commission: Commission | undefined;
   #answers: Ruling[] = [];
   #last: Plan | undefined;
   #setbacks = 0;
+  /** The result that sized the request. It may hold the plan too. */
+  #sizing: ResultOf<"planner"> | undefined;
+  /** What the planner is told beyond the request, as of now. */
+  #instructions: string | undefined;
 
-  constructor(run: Run, commission: Commission | undefined) {
+  constructor(run: Run, commission?: Commission) {
     this.#run = run;
     this.#commission = commission;
     // Only Claude Code can hand in several results from one response.
     const addition = (): string | undefined =>
       agentOf(run.state.settings, "planner") === "claude" ? "planner-streaming" : undefined;
-    this.conversation = new Conversation(run, {
+    this.#conversation = new Conversation(run, {
       name: `plan/${commission?.name ?? "first"}`,
       role: "planner",
       keep: "nothing",
@@ -85,10 +99,12 @@ class Planning {
             : "Ask none: make each choice yourself, as a ruling.",
         ),
         section("Answers already given", describeAnswers(this.#answers)),
+        notesSection(await earlierNotes(this.#run)),
         this.#commission?.context,
+        this.#instructions,
         this.#last && section("The plan that you handed in last", planText(this.#last)),
       );
-    return (await this.conversation.ask({ tier: "top", start: originOf(state), brief, feedback })).result;
+    return (await this.#conversation.ask({ tier: "top", start: originOf(state), brief, feedback })).result;
   }
 
   #setback(problem: string): string {
@@ -112,13 +128,22 @@ class Planning {
     return decision !== undefined;
   }
 
-  /** The first plan that passes lint, with any briefs that came beside it. */
-  async outline(): Promise<{ plan: Plan; briefs: ResultOf<"planner">["briefs"] }> {
-    for (let feedback: string | undefined; ; ) {
-      const { plan: handed, questions, briefs, executive_summary: said } = await this.#ask(feedback);
+  /** The first plan that passes its checks, with any briefs that came beside it. */
+  async #outline(method?: Method): Promise<{ plan: Plan; briefs: ResultOf<"planner">["briefs"] }> {
+    this.#instructions = method?.instructions;
+    const validation = new Validation(this.#run);
+    let pending = method ? undefined : this.#sizing;
+    for (let feedback = this.#sizing && method?.instructions; ; pending = undefined) {
+      const result = pending ?? (await this.#ask(feedback));
+      const { plan: handed, questions, briefs, executive_summary: said } = result;
       this.#last = handed ?? this.#last;
-      if (questions.length && this.#mayAsk && ((await this.#answer(questions)) || !handed)) {
+      const objection = this.#commission ? undefined : await validation.weigh(result.validation);
+      if (objection) {
+        feedback = objection;
+      } else if (questions.length && this.#mayAsk && ((await this.#answer(questions)) || !handed)) {
         feedback = `Answers:\n${describeAnswers(this.#answers)}\n\nNow hand in the plan.`;
+      } else if (!handed && (pending?.flow || validation.wasJustSettled)) {
+        feedback = "The work is to be built. Now hand in the plan.";
       } else if (!handed) {
         feedback = this.#setback(
           `The result holds no \`plan\`${said ? `; it says: "${clip(said, 500)}"` : ""}. No more questions can be asked: make each choice a ruling, and hand in the plan.`,
@@ -128,29 +153,43 @@ class Planning {
           ({ question }) => !this.#answers.some((answer) => answer.question === question),
         );
         const plan = this.#commission?.complete?.(handed) ?? { ...handed, rulings: [...this.#answers, ...own] };
-        const faults = lint(plan, this.#run.layout);
+        const faults = [...lint(plan, this.#run.layout).map(describeFault), ...((await method?.check(result)) ?? [])];
         if (!faults.length) return { plan, briefs };
         feedback = this.#setback(
-          `The plan has faults. Mend them and hand in the whole \`plan\` again:\n${bullets(faults.slice(0, 30).map(describeFault))}`,
+          `The plan has faults. Mend them and hand in the whole \`plan\` again:\n${bullets(faults.slice(0, 30))}`,
         );
       }
     }
   }
 
-  async briefs(wanted: string[]): Promise<{ id: string; brief?: string }[]> {
+  async #briefs(wanted: string[]): Promise<{ id: string; brief?: string }[]> {
     const feedback = `The outline is accepted and fixed. Hand in \`briefs\` for: ${some(wanted, 100)}.`;
     const { plan, briefs } = await this.#ask(feedback);
     const arrived = [...(plan?.tasks ?? []), ...briefs].filter(({ id, brief }) => brief && wanted.includes(id));
     if (!arrived.length) this.#setback(feedback);
     return arrived;
   }
+
+  /** The planner's first result, after these instructions on how to size the request. */
+  async size(instructions: string): Promise<ResultOf<"planner">> {
+    this.#instructions = instructions;
+    this.#sizing = await this.#ask();
+    return this.#sizing;
+  }
+
+  /** Ends the conversation, where the work needs no plan. */
+  dismiss(): Promise<void> {
+    return this.#conversation.close("Received. The flow's next job takes it from here, and you are done.");
+  }
+
+  /** Resolves as soon as the outline passes lint. */
+  async draft(method?: Method): Promise<Draft> {
+    const { plan, briefs } = await this.#outline(method);
+    const draft = growingDraft(plan, briefs, (wanted) => this.#briefs(wanted));
+    draft.whole.then(() => this.#conversation.close("The plan is accepted. You are done.")).catch(this.#run.halt);
+    return draft;
+  }
 }
 
-/** Has a planner write a plan. Resolves as soon as the outline passes lint. */
-export async function draftPlan(run: Run, commission?: Commission): Promise<Draft> {
-  const planning = new Planning(run, commission);
-  const { plan, briefs } = await planning.outline();
-  const draft = growingDraft(plan, briefs, (wanted) => planning.briefs(wanted));
-  draft.whole.then(() => planning.conversation.close("The plan is accepted. You are done.")).catch(run.halt);
-  return draft;
-}
+/** Has a fresh planner write a plan. */
+export const draftPlan = (run: Run, commission?: Commission): Promise<Draft> => new Planner(run, commission).draft();

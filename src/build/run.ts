@@ -1,4 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
+import type { Guidance } from "../agents/guides.ts";
 import type { Knowledge } from "../agents/knowledge.ts";
 import type { Decision, Stop } from "../domain/event.ts";
 import type { Commit } from "../domain/job.ts";
@@ -25,6 +26,7 @@ export interface Run extends Owned {
   notional: boolean;
   slots: Slots;
   knowledge: Knowledge;
+  guidance: Guidance;
   layout: Layout;
   /** Conversations that must save their work before the run can end. */
   talking: Set<{ close(): Promise<void> }>;

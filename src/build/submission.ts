@@ -100,8 +100,11 @@ async function subjectFor(
   // With no plan, only the builder can tell a refactor from new behaviour. The reviewer must uphold it.
   const task = build.run.state.flow === "small" && result.proof ? { ...planned, proof: result.proof } : planned;
   const retests = task.proof === "same" ? [] : [...task.retests, ...result.retests];
+  const { promised } = build.run.state;
   const subject = await subjectOf(build.run.checker, basis, commit, {
     ...NO_PROMISES,
+    reproduction: promised?.reproduction ?? undefined,
+    pins: promised?.pins,
     retests,
     claims,
     contracts: task.produces,

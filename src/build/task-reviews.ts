@@ -12,7 +12,7 @@ import { describeContract } from "./briefs.ts";
 import { combineAll, withLockfiles } from "./combine.ts";
 import { Conversation } from "./conversation.ts";
 import type { Mutating } from "./mutating.ts";
-import { accountSections, diffSection } from "./packet.ts";
+import { accountSections, diffSection, guideSections } from "./packet.ts";
 import { sensitiveAreas } from "./risk.ts";
 import type { Build } from "./tasks.ts";
 
@@ -72,6 +72,7 @@ async function review(build: Build, tasks: Task[]): Promise<TaskReview> {
     paragraphs(
       ...(await Promise.all(tasks.map((task, i) => describe(task, checkpoints[i] as Checkpoint)))),
       accountSections(run, ids),
+      await guideSections(run, tasks, build.skeleton, start),
     );
   const guardWrite = (path: string): string | undefined => {
     const owners = build.owners(path);

@@ -1,12 +1,15 @@
+import { prompt } from "../agents/roles.ts";
 import { Failure } from "../domain/errors.ts";
 import type { Tier } from "../domain/job.ts";
 import type { Task } from "../domain/plan.ts";
 import type { Claim } from "../domain/result.ts";
-import { clip } from "../domain/wording.ts";
+import { clip, paragraphs } from "../domain/wording.ts";
 import { waitsFor } from "../plan/graph.ts";
 import { taskBrief } from "./briefs.ts";
 import { combine, combineAll } from "./combine.ts";
 import { Conversation, type Submission } from "./conversation.ts";
+import { mayGrow, Outgrown } from "./growth.ts";
+import { seekConsent } from "./stops.ts";
 import { judgeSubmission, type Refusal, trespass } from "./submission.ts";
 import type { Build } from "./tasks.ts";
 import { isTestFirst, testFirst } from "./test-first.ts";
@@ -22,6 +25,7 @@ const ATTEMPTS: Record<Tier, Tier[]> = {
 type Standing = Pick<Refusal, "start" | "files"> & { feedback?: string };
 
 export const SAME_ERROR_LIMIT = 3;
+const MOST_CONSENTS = 2;
 
 /** A claim stands until its command passes: leaving it out of a later result doesn't withdraw it. */
 export const withClaims = (older: readonly Claim[], newer: readonly Claim[]): Claim[] => [
@@ -60,14 +64,27 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
     role: "builder",
     task: task.id,
     keep: "commit",
-    shared: build.shared,
+    shared: (tier) => paragraphs(build.shared(tier), mayGrow(run.state) && prompt("builder-growing")),
     addition: (tier) => (tier === "small" ? "builder-small" : run.state.flow === "small" ? "builder-alone" : undefined),
     priority: schedule.remaining.get(task.id),
     guardWrite: (path) => trespass(build, task, path),
   });
 
-  const ask = (tier: Tier, { start, files, feedback }: Standing): Promise<Submission<"builder">> =>
-    builder.ask({ tier, start, files, feedback, brief: () => taskBrief(run, plan, task, text, files) });
+  let consents = 0;
+  const ask = async (tier: Tier, { start, files, feedback }: Standing): Promise<Submission<"builder">> => {
+    const handed = await builder.ask({
+      tier,
+      start,
+      files,
+      feedback,
+      brief: () => taskBrief(run, plan, task, text, files),
+    });
+    const { larger, consent } = handed.result;
+    if (larger && mayGrow(run.state)) throw new Outgrown(larger, handed.commit);
+    if (!consent || ++consents > MOST_CONSENTS) return handed;
+    builder.park();
+    return ask(tier, { start, files: handed.commit, feedback: await seekConsent(run, task.id, consents, consent) });
+  };
 
   const errors: string[] = [];
   let claims: Claim[] = [];

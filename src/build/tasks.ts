@@ -12,6 +12,7 @@ import { sharedWithBuilders } from "./briefs.ts";
 import { Blocked, Candidates } from "./candidates.ts";
 import { combine } from "./combine.ts";
 import type { Draft } from "./draft.ts";
+import { Outgrown } from "./growth.ts";
 import { keep, type Run } from "./run.ts";
 import { makeSkeleton } from "./skeleton.ts";
 import { buildTask } from "./task.ts";
@@ -42,8 +43,9 @@ function inherit({ journal, state }: Run, plan: Plan, skeleton: Commit): void {
   }
 }
 
-export async function prepareBuild(run: Run, { plan, briefOf }: Draft): Promise<Build> {
+export async function prepareBuild(run: Run, { plan, briefOf, tier }: Draft): Promise<Build> {
   const schedule = scheduleOf(plan.tasks);
+  if (tier) for (const { id } of plan.tasks) schedule.tiers.set(id, tier);
   const skeleton = await makeSkeleton(run, plan);
   inherit(run, plan, skeleton);
   const needsAgent = (task: string): boolean => {
@@ -76,6 +78,7 @@ async function settle(build: Build, task: Task): Promise<void> {
   try {
     await buildTask(build, task);
   } catch (error) {
+    if (error instanceof Outgrown) throw error;
     // A task that fails leaves the others to finish. Anything else stops the run.
     if (!(error instanceof Failure)) run.halt(error as Error);
     if (!run.signal.aborted)

@@ -31,7 +31,7 @@ async function answer(questions: readonly Question[], signal: AbortSignal): Prom
 
 /** Asks at the terminal. Undefined means that the user leaves it for later. */
 export async function askAtTerminal(
-  { page = "", questions }: Stop,
+  { page = "", questions, waits }: Stop,
   run: Run,
   signal: AbortSignal,
 ): Promise<Decision | undefined> {
@@ -39,15 +39,15 @@ export async function askAtTerminal(
   tell(`\n${page}\n`);
   const io = { output: process.stderr, signal };
   const file = join(run.journal.folder, "plan.yaml");
-  writeFileSync(file, stringify(run.state.plan));
+  if (!waits) writeFileSync(file, stringify(run.state.plan));
   for (;;) {
     const options = [
-      { value: "approve", label: "Approve and build" },
-      { value: "edit", label: "Edit the plan" },
+      { value: "approve", label: waits ? "Approve" : "Approve and build" },
+      ...(waits ? [] : [{ value: "edit", label: "Edit the plan" }]),
       { value: "comment", label: "Send it back with a comment" },
       { value: "quit", label: "Quit, and decide later" },
     ];
-    const choice = await select({ ...io, message: "Build this plan?", options });
+    const choice = await select({ ...io, message: inert(waits ?? "Build this plan?"), options });
     if (isCancel(choice) || choice === "quit") return undefined;
     if (choice === "approve") return { kind: "approve" };
     if (choice === "comment") {

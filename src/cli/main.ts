@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { BadInput, causeOf, Failure, Halt, messageOf } from "../domain/errors.ts";
+import { FLOW_NAMES } from "../domain/flows.ts";
 import { type Answer, EXIT, inert } from "./output.ts";
 import { addSdd } from "./sdd.ts";
 
@@ -84,12 +85,12 @@ runOptions(
   ),
 )
   .option("--plan <file>", "build this plan, with no planner")
-  .option("--flow <name>", "build (the default) or small")
+  .option("--flow <name>", `${FLOW_NAMES.join(", ")}; by default the request decides`)
   .option("--attach <file>", "give the agents a file", repeated(String));
 runOptions(
-  command("approve [run]", "approve a paused run's plan, or answer its questions, and go on", running, "approve"),
+  command("approve [run]", "approve what a paused run shows, or answer its questions, and go on", running, "approve"),
 )
-  .option("--comment <text>", "send the plan back to the planner instead")
+  .option("--comment <text>", "send it back with these words instead")
   .option("--plan <file>", "approve this edited plan instead")
   .option("--answer <text>", "the answer to the next question, once for each", repeated(String));
 runOptions(command("resume [run]", "go on with a paused or interrupted run", running, "resume"));

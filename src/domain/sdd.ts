@@ -11,6 +11,9 @@ export const PHASES = ["explore", "proposal", "specs", "design", "tasks"] as con
 
 export type Phase = (typeof PHASES)[number];
 
+/** The planning of a change. The phases of one round run side by side. */
+export const ROUNDS: Phase[][] = [["proposal"], ["specs", "design"], ["tasks"]];
+
 interface Place {
   store: StoreKind;
   /** The store's root, from the repository's. */

@@ -1,23 +1,26 @@
-import { approve } from "../build/approval.ts";
+import { approve, publish } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
-import { draftOf } from "../build/draft.ts";
+import { draftOf, soleTask } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
+import { moveUp, Outgrown } from "../build/growth.ts";
 import type { Run } from "../build/run.ts";
-import { planSchema } from "../domain/plan.ts";
 import { headline } from "../domain/wording.ts";
+import { build } from "./build.ts";
+import type { Opening } from "./size.ts";
 
-/** One builder and one reviewer, with no planner: the request is the brief, and any file is the builder's own. */
-export async function small(run: Run): Promise<void> {
+/** One builder and one reviewer, with no plan: the request is the brief, and any file is the builder's own. */
+export async function small(run: Run, design?: string, opening?: Opening): Promise<void> {
   const groundIsFirm = surveyGround(run);
-  const goal = headline(run.state.request ?? "");
-  const task = {
-    id: "change",
-    title: goal,
-    brief: "Do what the user's request asks, and no more.",
-    owns: ["."],
-    lines: 20,
-  };
-  const draft = await approve(run, draftOf(planSchema.parse({ goal, size: "small", tasks: [task] })));
+  const brief = design ?? "Do what the user's request asks, and no more.";
+  let draft = draftOf(soleTask(headline(run.state.request ?? ""), { id: "change", brief }));
+  if (opening?.trivial && !run.state.settings.asked) publish(run, draft.plan);
+  else draft = await approve(run, draft);
   await groundIsFirm();
-  await deliver(run, draft);
+  try {
+    await deliver(run, draft);
+  } catch (error) {
+    if (!(error instanceof Outgrown)) throw error;
+    await moveUp(run, error);
+    await build(run);
+  }
 }

@@ -200,7 +200,7 @@ export class Checker {
       script: instrumented.command,
       workspace,
       party: "check",
-      env: { CI: "true", ...what.env, ...instrumented.env },
+      env: { CI: "true", SLIPWAY_BASE: this.base, ...what.env, ...instrumented.env },
       timeout: Math.min(conditions.timeout ?? Infinity, this.parts.settings().timeout),
       signal: conditions.spare ?? this.parts.signal,
       onIdle: conditions.spare

@@ -12,6 +12,8 @@ import { redGreen, redGreenOf } from "./red-green.ts";
 import { tamper } from "./tamper.ts";
 import { taskChecks } from "./task-checks.ts";
 import { testText } from "./test-text.ts";
+import { userGate } from "./user-gate.ts";
+import { pins, reproduction } from "./witness.ts";
 
 /** A task's gates that only read files come first: they answer at once. */
 const READING: Record<string, Gate<TaskSubject>> = { change, contracts, tamper: testText };
@@ -33,16 +35,27 @@ const HARD: Record<string, Gate> = {
   regressions,
 };
 
+/** The gates that only some runs have something for. */
+const promised = ({ promises }: Subject): Record<string, Gate> => ({
+  ...(promises.reproduction !== undefined && { reproduction }),
+  ...(promises.pins && { pins }),
+  ...(promises.unproved && { "red-green": redGreenOf(promises.unproved) }),
+});
+
+/** The user's own gates, under names that can't stand in for one of ours. */
+const users = ({ checker }: Subject): Record<string, Gate> =>
+  Object.fromEntries(
+    Object.entries(checker.parts.settings().gates ?? {}).map(([name, command]) => [`gates.${name}`, userGate(command)]),
+  );
+
 /** The gates of one task. The only task of a plan meets the suite here too, where its builder can still answer. */
 export async function taskGates(subject: TaskSubject, alone: boolean): Promise<Verdict[]> {
   const verdicts: Verdict[] = [];
-  for (const gates of [READING, alone ? { ...RUNNING, "clean-room": cleanRoom } : RUNNING]) {
+  for (const gates of [READING, alone ? { ...RUNNING, "clean-room": cleanRoom, ...promised(subject) } : RUNNING]) {
     if (!red(verdicts).length) verdicts.push(...(await judge(gates, subject, subject.task.id)));
   }
   return verdicts;
 }
 
-export function hardGates(subject: Subject): Promise<Verdict[]> {
-  const { unproved } = subject.promises;
-  return judge(unproved ? { ...HARD, "red-green": redGreenOf(unproved) } : HARD, subject);
-}
+export const hardGates = (subject: Subject): Promise<Verdict[]> =>
+  judge({ ...HARD, ...promised(subject), ...users(subject) }, subject);

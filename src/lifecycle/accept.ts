@@ -8,7 +8,7 @@ import { red } from "../domain/verdict.ts";
 import { bullets, some } from "../domain/wording.ts";
 import { NO_PROMISES, subjectOf } from "../gates/gate.ts";
 import { hardGates } from "../gates/index.ts";
-import { type RunState, refOf } from "../journal/state.ts";
+import { buildsNothing, type RunState, refOf } from "../journal/state.ts";
 import { snapshot } from "../workspace/checkout.ts";
 import type { Location } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
@@ -200,6 +200,8 @@ export function accept(
 ): Promise<RunState> {
   return closing(location, id, stop, onNote, async (journal) => {
     const here = new Repository(location, refOf(id, "held"));
+    if (buildsNothing(journal.state))
+      throw new BadInput(`Run ${id} ends with an answer or a document, so there is nothing to accept.`);
     const isDue = journal.state.status !== "accepted";
     if (isDue) await checkOptions(here, journal.state, options);
     await withSite(location, journal, stop, async (run, terms) => {

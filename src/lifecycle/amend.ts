@@ -4,7 +4,7 @@ import type { Commit } from "../domain/job.ts";
 import { paragraphs } from "../domain/wording.ts";
 import { Journal } from "../journal/journal.ts";
 import { Runs } from "../journal/runs.ts";
-import { type RunState, refOf, unfinishedWork } from "../journal/state.ts";
+import { buildsNothing, type RunState, refOf, unfinishedWork } from "../journal/state.ts";
 import { amendedRequest } from "../plan/amendment.ts";
 import { snapshot, surroundingsOf } from "../workspace/checkout.ts";
 import type { Location } from "../workspace/location.ts";
@@ -37,6 +37,8 @@ export async function checkAmendment(location: Location, state: RunState, words:
     throw new BadInput(
       `The amendment is empty. Say what should be different${state.sdd ? ", or edit a scenario that this run covers" : ""}.`,
     );
+  if (buildsNothing(state))
+    throw new BadInput(`Run ${state.run} builds nothing, so it can't be amended. Start a new run.`);
   if (state.status === "discarded") throw new BadInput(`Run ${state.run} was discarded, so it can't be amended.`);
   await preflight(withFlags(state.settings, flags), location.root);
 }

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import PQueue from "p-queue";
 import { driverFor } from "../agents/drivers.ts";
 import { Knowledge } from "../agents/knowledge.ts";
 import type { Owned, Run } from "../build/run.ts";
@@ -9,14 +10,13 @@ import { abortable, deferred } from "../domain/deferred.ts";
 import { causeOf, Failure, Halt } from "../domain/errors.ts";
 import type { Decision, Status, Stop } from "../domain/event.ts";
 import { slotsOf } from "../domain/settings.ts";
-import { bullets } from "../domain/wording.ts";
 import { follow } from "../flows/index.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Mailbox } from "../journal/mailbox.ts";
 import { type RunState, refOf } from "../journal/state.ts";
-import { describeGrants } from "../plan/page.ts";
 import type { Location } from "../workspace/location.ts";
 import { userEnvironment } from "../workspace/shell.ts";
+import { readGuidance } from "./guidance.ts";
 import { layoutOf } from "./layout.ts";
 import { withJournal, withSite } from "./own.ts";
 
@@ -28,14 +28,36 @@ export interface Front {
   stop: AbortController;
 }
 
+async function consult(run: Run, stop: Stop, mailbox: Mailbox, front: Front): Promise<Decision> {
+  run.signal.throwIfAborted();
+  run.journal.record({ type: "stop", stop });
+  const message = deferred<Decision>();
+  const answered = new AbortController();
+  mailbox.on("decide", (decision: Decision) => {
+    message.resolve(decision);
+    return !answered.signal.aborted;
+  });
+  const reply = Promise.race([message.promise, front.ask?.(stop, run, answered.signal)]);
+  const decision = await abortable(reply, run.signal).finally(() => answered.abort());
+  if (decision) return decision;
+  run.halt(
+    new Halt(
+      "paused",
+      stop.waits ?? (stop.questions ? "The planner has questions." : "The plan waits for your approval."),
+    ),
+  );
+  throw run.signal.reason;
+}
+
 async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run> {
   const { state, journal, repository } = owned;
   const driver = await driverFor(state.settings);
   const [login, layout] = await Promise.all([
     driver.login(state.settings, repository.location.root),
-    layoutOf(repository, state.snapshot, state.parent),
+    layoutOf(repository, state.carried ?? state.snapshot, state.parent),
   ]);
   if (state.settings.agent === "claude") journal.note(`The agent is ${login.description}.`);
+  const stops = new PQueue({ concurrency: 1 });
   const run: Run = {
     ...owned,
     agent: driver.create({
@@ -47,22 +69,11 @@ async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run>
     notional: login.subscription === true,
     slots: new Slots(slotsOf(state.settings, login.subscription)),
     knowledge: new Knowledge(repository, state.snapshot, layout.files),
+    guidance: readGuidance(repository.location.root),
     layout,
     talking: new Set(),
-    async consult(stop) {
-      journal.record({ type: "stop", stop });
-      const message = deferred<Decision>();
-      const answered = new AbortController();
-      mailbox.on("decide", (decision: Decision) => {
-        message.resolve(decision);
-        return !answered.signal.aborted;
-      });
-      const reply = Promise.race([message.promise, front.ask?.(stop, run, answered.signal)]);
-      const decision = await abortable(reply, owned.signal).finally(() => answered.abort());
-      if (!decision)
-        throw new Halt("paused", stop.questions ? "The planner has questions." : "The plan waits for your approval.");
-      return decision;
-    },
+    // Builders work side by side, but the user is asked one thing at a time.
+    consult: (stop) => stops.add(() => consult(run, stop, mailbox, front)),
   };
   return run;
 }
@@ -75,14 +86,7 @@ function endingOf(error: unknown): { status: Status; reason: string } {
 }
 
 async function runFlow(owned: Owned, mailbox: Mailbox, front: Front): Promise<{ status: Status; reason?: string }> {
-  const { state, journal, signal } = owned;
-  const { asked, yes, grants } = state.settings;
-  if (asked && yes) {
-    const refused = describeGrants(asked).filter((line) => !describeGrants(grants).includes(line));
-    journal.note(
-      `The repository's settings ask for more than --yes gives. Add --trust to let the run:\n${bullets(refused)}`,
-    );
-  }
+  const { signal } = owned;
   let run: Run | undefined;
   try {
     run = await equip(owned, mailbox, front);

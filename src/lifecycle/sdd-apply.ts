@@ -1,82 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { BadInput } from "../domain/errors.ts";
 import type { Parent } from "../domain/event.ts";
 import type { ApplyOrder } from "../domain/sdd.ts";
-import { bullets, fenced, paragraphs, section } from "../domain/wording.ts";
 import { storeOf } from "../flows/sdd/project.ts";
 import type { RunState } from "../journal/state.ts";
-import { mustBeOpen, readConfig } from "../specs/change.ts";
-import { parseDelta } from "../specs/delta.ts";
-import { describeSpecFault } from "../specs/faults.ts";
-import { type Change, readChange } from "../specs/progress.ts";
-import { scenariosOf } from "../specs/scenarios.ts";
-import type { Store } from "../specs/stores/store.ts";
-import { itemId, type ListedTask, parseTasks, untickTasks } from "../specs/tasks.ts";
-
-const TEST_FIRST = /\b(TDD|test[- ]driven|test[- ]first|(failing )?tests? first)\b/i;
-const NOT_SO = /\b(not|no|never|optional|without)\b|n['’]t\b/i;
-
-/** Whether the project's own instructions say that tests come first. */
-const worksTestFirst = (root: string): boolean =>
-  ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"]
-    .map((name) => join(root, name))
-    .flatMap((file) => (existsSync(file) ? readFileSync(file, "utf8").split(/[.\n]/) : []))
-    .some((sentence) => TEST_FIRST.test(sentence) && !NOT_SO.test(sentence));
-
-/** A delta that can't be read would lose scenarios without a word. */
-function checkedScenarios(store: Store, { name, deltas }: Change): ApplyOrder["scenarios"] {
-  const faults = [...deltas].flatMap(([id, text]) => parseDelta({ file: store.deltaRef(name, id), text }).faults);
-  if (faults.length) throw new BadInput(faults.map(describeSpecFault).join("\n"));
-  return scenariosOf(name, deltas).map(({ id, text }) => ({ id, text }));
-}
-
-/** The scenarios that verified runs have covered. */
-const metIn = ({ state }: Change): string[] => Object.values(state.applied ?? {}).flatMap((run) => run.scenarios);
-
-function itemsOf({ name, texts, items }: Change, phase: string | undefined): ListedTask[] {
-  if (!items.length) throw new BadInput(`${name} has no task list yet. \`slipway sdd ff ${name}\` writes one.`);
-  const phases = parseTasks(texts.tasks ?? "");
-  const numbers = phases.map(({ title }, i) => /^(?:Phase\s+)?(\d+)\b/i.exec(title)?.[1] ?? `${i + 1}`);
-  if (phase !== undefined && !numbers.includes(phase))
-    throw new BadInput(`${name} has no phase ${phase}. Its phases are ${[...new Set(numbers)].join(", ")}.`);
-  const open = phases
-    .flatMap(({ tasks }, i) => (phase === undefined || numbers[i] === phase ? tasks : []))
-    .filter(({ done }) => !done);
-  if (!open.length)
-    throw new BadInput(
-      `Every item of ${phase === undefined ? "" : `phase ${phase} of `}${name} is ticked. To build more, add or untick one.`,
-    );
-  return open;
-}
-
-/** What to build of a change, and the request that the planner, the builders and the reviewers all read. */
-export async function whatToApply(
-  store: Store,
-  change: Change,
-  phase: string | undefined,
-): Promise<Pick<ApplyOrder, "scenarios" | "optional" | "items" | "tdd"> & { request: string }> {
-  const chosen = itemsOf(change, phase);
-  const scenarios = checkedScenarios(store, change);
-  const isLast = chosen.length === change.items.filter(({ done }) => !done).length;
-  const met = metIn(change);
-  const items = chosen.map(({ id, title, details }) => ({ id: itemId(id), text: `${title}\n${details}`.trim() }));
-  const request = paragraphs(
-    `Apply ${change.name}${phase === undefined ? "" : `, phase ${phase}`}`,
-    section("Build these items of its task list", bullets(items.map(({ text }) => text))),
-    !isLast && "Its other items come later. What only they bring about is not asked for now, whatever the specs say.",
-    ...(["proposal", "specs", "design"] as const).map((name) =>
-      section(`Its ${name}`, change.texts[name] && fenced(change.texts[name])),
-    ),
-  );
-  return {
-    request,
-    scenarios,
-    optional: scenarios.flatMap(({ id }) => (!isLast || met.includes(id) ? id : [])),
-    items,
-    tdd: (await readConfig(store)).tdd ?? worksTestFirst(store.root),
-  };
-}
+import { checkedScenarios, metIn } from "../specs/application.ts";
+import { mustBeOpen } from "../specs/change.ts";
+import { readChange } from "../specs/progress.ts";
+import { untickTasks } from "../specs/tasks.ts";
 
 export interface SpecEdits {
   /** The edits, as the words of an amendment. */

@@ -3,10 +3,10 @@ import { basename, join, resolve } from "node:path";
 import { driverFor } from "../agents/drivers.ts";
 import { BadInput } from "../domain/errors.ts";
 import { suggest } from "../domain/faults.ts";
+import { FLOW_NAMES, type FlowName, UNSIZED } from "../domain/flows.ts";
 import type { SddOrder } from "../domain/sdd.ts";
 import type { Settings } from "../domain/settings.ts";
 import { headline, some } from "../domain/wording.ts";
-import { FLOWS } from "../flows/index.ts";
 import { Journal } from "../journal/journal.ts";
 import { Runs } from "../journal/runs.ts";
 import { refOf } from "../journal/state.ts";
@@ -16,6 +16,7 @@ import { type Location, locate, mustLocate } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
 import { checkFile } from "../workspace/text.ts";
 import { readPlan } from "./documents.ts";
+import { readGuidance } from "./guidance.ts";
 import { layoutOf, NO_LAYOUT } from "./layout.ts";
 import { otherRepository } from "./other-repository.ts";
 import { type Flags, resolveSettings, SETTINGS_FILES } from "./settings.ts";
@@ -30,6 +31,13 @@ export interface Order extends Flags {
   attach?: string[];
   sdd?: SddOrder;
 }
+
+/** The flows that need no words. */
+const USUAL_REQUESTS = new Map([
+  ["review", "Review the current work"],
+  ["qa", "Test the product as its users would"],
+  ["learn", "Explain this codebase"],
+]);
 
 /** Throws unless git, the sandbox and the agent are all ready, so that nothing is spent on a run that can't work. */
 export async function preflight(settings: Settings, root: string): Promise<void> {
@@ -61,9 +69,9 @@ function checkOrder(order: Order): string {
       `The request${order.requestFile ? ` in ${order.requestFile}` : ""} is empty. Say what should be built.`,
     );
   if (order.sdd) return `sdd-${order.sdd.kind}`;
-  const flow = order.flow ?? "build";
-  if (!Object.hasOwn(FLOWS, flow))
-    throw new BadInput(`There is no flow "${flow}". ${suggest(flow, Object.keys(FLOWS))}`);
+  const flow = order.flow ?? (order.plan ? "build" : UNSIZED);
+  if (order.flow !== undefined && !FLOW_NAMES.includes(flow as FlowName))
+    throw new BadInput(`There is no flow "${flow}". ${suggest(flow, FLOW_NAMES)}`);
   if (order.plan && flow !== "build") throw new BadInput(`--plan goes with the build flow, not with --flow ${flow}.`);
   for (const file of order.attach ?? []) checkFile(file, "attachment");
   return flow;
@@ -85,7 +93,8 @@ function checkBare({ cwd, requestFile, plan, attach = [] }: Order): void {
 }
 
 /** Checks an order, snapshots the checkout and writes the first line of a journal. Bad input changes nothing. */
-export async function startRun(order: Order): Promise<{ location: Location; id: string }> {
+export async function startRun(asked: Order): Promise<{ location: Location; id: string }> {
+  const order = { ...asked, request: asked.request ?? USUAL_REQUESTS.get(asked.flow ?? "") };
   const flow = checkOrder(order);
   const { cwd } = order;
   const found = await locate(cwd);
@@ -99,6 +108,7 @@ export async function startRun(order: Order): Promise<{ location: Location; id: 
       `The request also names ${other}, which is another repository. One run changes one repository: start a run in each. To only show a file from there, use --attach.`,
     );
   if (order.plan) readPlan(order.plan, NO_LAYOUT);
+  readGuidance(root);
   await preflight(settings, root);
 
   if (!found) await git(["init", "--quiet"], { cwd });

@@ -18,7 +18,9 @@ export function describePlan(plan: Plan, schedule: Schedule, estimate: Estimate)
   const tasks = plan.tasks.map((task) =>
     [
       `${task.id}: ${task.title} (${schedule.tiers.get(task.id)} model)`,
-      `changes ${some(task.owns)}`,
+      // A small change has no other design than its brief.
+      ...(plan.size === "small" && task.brief ? [task.brief] : []),
+      `changes ${task.owns.includes(".") ? "any file" : some(task.owns)}`,
       ...(schedule.graph.get(task.id) ?? []).map(describeEdge),
       ...(task.retests.length ? [`may change or remove the tests in ${task.retests.join(", ")}`] : []),
     ].join("\n  "),

@@ -107,8 +107,9 @@ export async function approve(
         : "The planner has no question: --answer has nothing to answer.",
     );
   }
+  if (state.stop.waits && options.plan) throw new BadInput(`--plan has no plan to replace. ${state.stop.waits}`);
   if (comment !== undefined && (options.plan || !comment.trim()))
-    throw new BadInput("--comment needs words for the planner, and can't go with --plan.");
+    throw new BadInput("--comment needs words, and can't go with --plan.");
   const plan = options.plan
     ? readPlan(options.plan, await layoutOf(new Repository(location), state.snapshot, state.parent))
     : undefined;

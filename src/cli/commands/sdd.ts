@@ -1,10 +1,10 @@
 import { relative } from "node:path";
 import { BadInput } from "../../domain/errors.ts";
-import { PHASES, type Phase, type SddOrder, type StoreKind } from "../../domain/sdd.ts";
+import { PHASES, type Phase, ROUNDS, type SddOrder, type StoreKind } from "../../domain/sdd.ts";
 import type { RunState } from "../../journal/state.ts";
-import { whatToApply } from "../../lifecycle/sdd-apply.ts";
 import { describeOpen, openAmong, runsOf } from "../../lifecycle/sdd-runs.ts";
 import { startRun } from "../../lifecycle/start.ts";
+import { whatToApply } from "../../specs/application.ts";
 import { readConfig } from "../../specs/change.ts";
 import { type Change, commandFor, dueIn, readChange, standingOf } from "../../specs/progress.ts";
 import { changeName, type Store } from "../../specs/stores/store.ts";
@@ -18,8 +18,6 @@ type Options = RunOptions & { store?: StoreKind; topic?: string[] };
 
 /** An order without what the store tells. */
 type Wish<O = SddOrder> = O extends SddOrder ? Omit<O, "store" | "root" | "test"> : never;
-
-const ROUNDS: Phase[][] = [["proposal"], ["specs", "design"], ["tasks"]];
 
 const asks = ({ yes, json, detach }: Options): boolean => hasTerminal() && !yes && !json && !detach;
 

@@ -8,6 +8,7 @@ import { runSeconds, taskTable, totals } from "./tasks.ts";
 /** What is worth a line that stays on the screen. */
 function landmark(entry: Entry): string | undefined {
   if (entry.type === "note") return entry.text;
+  if (entry.type === "flow") return `Flow: ${entry.flow}. ${entry.why}`;
   if (entry.type === "strike")
     return `${entry.key.replace(/\/\d+$/, "")}: unusable reply. ${entry.problem.split("\n")[0]}`;
   if (entry.type === "task" && ["refused", "failed", "blocked"].includes(entry.status))
@@ -58,7 +59,8 @@ export async function openProgress(current: () => RunState | undefined): Promise
         ? "proving the combined tree"
         : state.plan
           ? "building"
-          : "planning";
+          : ([...state.jobs.values()].flatMap(({ role, ended }) => (ended ? [] : `the ${role} is at work`)).at(-1) ??
+            "checking");
     const text = [
       `${state.run}: ${doing}`,
       taskTable(state, Math.max(3, (process.stderr.rows || 24) - 14)),

@@ -6,6 +6,7 @@ import { buildsNothing, isOpen, type RunState, refOf, rulingsOf } from "../../jo
 import { git } from "../../workspace/git.ts";
 import type { Location } from "../../workspace/location.ts";
 import { type Answer, titled } from "../output.ts";
+import { conclusionSections, staleSection } from "./conclusions.ts";
 import { findingsSection, gateLines, proofSections, requirementsSection, taskVerdicts } from "./gates.ts";
 import { jobSeconds, jobSpend, runSeconds, taskTable, totals } from "./tasks.ts";
 
@@ -21,6 +22,7 @@ function nextCommand(state: RunState): string {
         ? `slipway sdd continue ${state.sdd.change} --store ${state.sdd.store}`
         : "")
     );
+  if (!isOpen(state)) return "";
   if (status === "verified" && then) return `slipway accept ${run}, then ${then}`;
   if (status === "verified")
     return `slipway accept ${run}    (first, if you like: slipway diff, slipway open, slipway report)`;
@@ -29,9 +31,9 @@ function nextCommand(state: RunState): string {
     return state.jobs.size
       ? `slipway diff ${run}, then slipway accept --unverified ${run} or slipway discard ${run}`
       : `slipway resume ${run}, once that is mended`;
-  if (status === "accepted" || status === "discarded") return "";
   if (stop?.questions)
     return `slipway approve ${run} --answer "…"    (once for each question; with none, the first options are taken)`;
+  if (stop?.waits) return `slipway approve ${run}    (or --comment "…", or slipway discard ${run})`;
   if (stop)
     return `slipway approve ${run}    (--comment "…" sends it back; \`slipway status --plan\` prints it to edit for --plan FILE)`;
   return usd >= settings.budget ? `slipway resume ${run} --budget ${Math.ceil(usd * 2)}` : `slipway resume ${run}`;
@@ -46,12 +48,14 @@ export function describeStop({ stop }: Pick<RunState, "stop">): string {
 /** The documented fields of `--json`. */
 export function runJson(state: RunState): Record<string, unknown> {
   const { run, status, reason, flow, proof } = state;
+  const conclusions = [...state.conclusions.values()];
   return {
     run,
     status,
     ref: refOf(run),
     reason,
     flow,
+    why: state.why,
     amends: state.parent?.run,
     sdd: state.sdd && { change: state.sdd.change, store: state.sdd.store, ...sddOutcome(state) },
     goal: state.plan?.goal,
@@ -78,10 +82,11 @@ export function runJson(state: RunState): Record<string, unknown> {
     critical: state.critical,
     rulings: rulingsOf(state),
     notes: [...state.notes],
-    stop: state.stop && { page: state.stop.page, questions: state.stop.questions },
-    gates: proof?.verdicts ?? [],
+    stop: state.stop && { ...state.stop, key: undefined },
+    conclusions,
+    gates: [...(proof?.verdicts ?? []), ...conclusions.flatMap(({ verdicts }) => verdicts)],
     requirements: proof?.requirements ?? [],
-    findings: proof?.findings ?? [],
+    findings: [...(proof?.findings ?? []), ...conclusions.flatMap(({ findings = [] }) => findings)],
     landed: status === "accepted" ? state.landing : undefined,
     next: nextCommand(state) || undefined,
   };
@@ -93,8 +98,16 @@ export async function summaryText(location: Location, state: RunState, full = fa
   const head = `Run ${run} is ${status}.${reason ? ` ${reason}` : ""}`;
   const next = nextCommand(state) && `Next: ${nextCommand(state)}`;
   if (state.stop) return paragraphs(describeStop(state), head, next);
+  const concluded = conclusionSections(location, state, full);
   if (buildsNothing(state))
-    return paragraphs(sddOutcome(state)?.text, status !== "verified" && head, `Cost: ${totals(state)}.`, next);
+    return paragraphs(
+      sddOutcome(state)?.text,
+      concluded,
+      await staleSection(location, state),
+      status !== "verified" && head,
+      `Cost: ${totals(state)}.`,
+      next,
+    );
   const changed = await git(
     ["diff-tree", "-r", "-M", "--stat=100", `--stat-count=${full ? 1000 : 20}`, state.snapshot, refOf(run)],
     { cwd: location.root, allow: "any" },
@@ -105,6 +118,8 @@ export async function summaryText(location: Location, state: RunState, full = fa
   );
   return paragraphs(
     head,
+    state.why && `Flow: ${state.flow}. ${state.why}`,
+    concluded,
     (full || !proof) && titled("Tasks", taskTable(state, full ? Infinity : 30)),
     titled("Changed", changed.replace(/^ /gm, "")),
     titled("Unplanned edits", some(unplanned, full ? Infinity : 10, "\n")),
