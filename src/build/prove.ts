@@ -11,9 +11,11 @@ import { hardGates } from "../gates/index.ts";
 import { digest } from "../workspace/location.ts";
 import { combine } from "./combine.ts";
 import { NO_NEW_TEST, reviewChange, reviewFix } from "./committee.ts";
+import { ruleOnTrials, writeTrials } from "./final-qa.ts";
 import { isCritical, mergeFindings } from "./findings.ts";
 import { ruleOnHiddenTests } from "./hidden-tests.ts";
 import { Ladder, listProblems } from "./ladder.ts";
+import { concludeTrials, QA_TITLE } from "./qa.ts";
 import { keep, type Run } from "./run.ts";
 import { withClaims } from "./task.ts";
 import type { TaskReview } from "./task-reviews.ts";
@@ -47,9 +49,9 @@ async function gate(
   commit: Commit,
   promises: Promises,
 ): Promise<{ verdicts: Verdict[]; requirements: Compliance[] }> {
-  const { retests, claims, regressions, hidden, unproved } = promises;
+  const { retests, claims, regressions, hidden, unproved, trials } = promises;
   return run.journal.step(
-    `gates/${await run.repository.treeOf(commit)}/${digest(retests, claims, regressions, hidden, unproved)}`,
+    `gates/${await run.repository.treeOf(commit)}/${digest(retests, claims, regressions, hidden, unproved, trials)}`,
     async () => {
       const subject = await subjectOf(run.checker, run.state.snapshot, commit, promises);
       const [verdicts, requirements] = await Promise.all([hardGates(subject), compliance(subject, plan)]);
@@ -83,21 +85,23 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
   let promises = promisesOf(run, plan, built);
   const hoping = (asked: string[]): Promises => ({ ...promises, retests: [...promises.retests, ...asked] });
   const asked = promises.checkpoints.flatMap(({ retests, excused }) => [...retests, ...(excused ? [NO_NEW_TEST] : [])]);
-  const [review, verified, reviews, hidden] = await Promise.all([
+  const [review, verified, reviews, hidden, trials] = await Promise.all([
     alongside.survivors.then(() => reviewChange(run, plan, built, asked)),
     verify(run, plan, built),
     alongside.reviews,
     alongside.hidden,
+    writeTrials(run, plan, built),
     gate(run, plan, built, hoping(asked)),
   ]);
   const mended = await withMends(run, built, reviews);
   let commit = await run.repository.edit(mended.commit, verified.files, "Regression tests");
   const unproved = asked.includes(NO_NEW_TEST) && !review.upheld.includes(NO_NEW_TEST) ? plan.tasks[0] : undefined;
   let findings = mergeFindings([...review.findings, ...mended.findings, ...verified.findings]);
-  promises = { ...hoping(review.upheld), built: commit, hidden, regressions: verified.regressions, unproved };
+  promises = { ...hoping(review.upheld), built: commit, hidden, trials, regressions: verified.regressions, unproved };
 
   const ladder = new Ladder(run, plan);
   const ruled = new Set<string>();
+  const upheld = new Set<string>();
   const faults: string[] = [];
   for (;;) {
     await keep(run, "result", commit);
@@ -114,6 +118,14 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
       };
       continue;
     }
+    const tried = verdicts.find((verdict) => verdict.gate === "trials");
+    const doubted = tried?.failed?.filter((name) => !upheld.has(name)) ?? [];
+    if (tried && promises.trials && doubted.length) {
+      promises = { ...promises, trials: await ruleOnTrials(run, plan, commit, promises.trials, tried, doubted) };
+      for (const name of doubted) upheld.add(name);
+      continue;
+    }
+    if (tried?.trials) concludeTrials(run, QA_TITLE, trials?.text ?? "", tried);
     run.journal.record({ type: "proof", commit, promises, verdicts, findings, requirements });
 
     // A fixer learns what is wrong with the code, never what the hidden tests say.

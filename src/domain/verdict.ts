@@ -1,5 +1,7 @@
+import type { Trial } from "./conclusion.ts";
 import type { Commit } from "./job.ts";
 import type { Contract, Task } from "./plan.ts";
+import type { Script } from "./qa.ts";
 import type { Claim } from "./result.ts";
 
 /** One command that slipway ran. */
@@ -26,6 +28,8 @@ export interface Outcome {
   failed?: string[];
   /** Whether no change to the code can mend the failure. */
   lasting?: boolean;
+  /** Where the gate ran the product. */
+  trials?: Trial[];
 }
 
 export interface Verdict extends Outcome {
@@ -65,6 +69,15 @@ export interface HiddenTests {
   dropped: { test: string; reason: string }[];
 }
 
+/** Black-box trials of the running product. */
+export interface Trials {
+  /** What their writer says of it. */
+  text?: string;
+  scripts: Script[];
+  /** What was dropped or not tried. */
+  notes: string[];
+}
+
 /** A test that was settled before any builder started. Its files are laid over the tree, so nobody can weaken it. */
 export interface Witness {
   command: string;
@@ -96,6 +109,7 @@ export interface Promises extends Promised {
   claims: Claim[];
   regressions: Claim[];
   hidden?: HiddenTests;
+  trials?: Trials;
   /** A task whose builder asked to be excused from red-green, and was not. */
   unproved?: Task;
 }

@@ -14,3 +14,6 @@ export const findBrowser = (named?: string): string | undefined =>
   (named ? [named] : NAMES)
     .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => resolve(folder, name)))
     .find((path) => existsSync(path));
+
+export const NO_BROWSER =
+  "No browser was found. Install Chromium or Chrome (Debian: sudo apt-get install chromium), or give its path as `browser` in your settings.";

@@ -1,0 +1,22 @@
+import { prompt } from "../agents/roles.ts";
+import { attachMockup, commentsSection, makeMockup, showMockup } from "../build/mockup.ts";
+import type { Run } from "../build/run.ts";
+import { untilApproved } from "../build/stops.ts";
+import { paragraphs, section } from "../domain/wording.ts";
+import { build } from "./build.ts";
+
+/** A clickable prototype, revised until the user approves it, and then the build. */
+export async function mvp(run: Run): Promise<void> {
+  const approved = await untilApproved(
+    run,
+    "mockup",
+    await makeMockup(run),
+    (shown) => showMockup(run, shown),
+    (shown, comment) => makeMockup(run, shown, comment),
+  );
+  attachMockup(run, approved);
+  await build(
+    run,
+    paragraphs(section("The prototype", prompt("planner-prototype")), commentsSection(approved.comments)),
+  );
+}
