@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { faultIn } from "../dist/domain/qa.js";
+import { shows } from "../dist/gates/trial/steps.js";
 import { Runs } from "../dist/journal/runs.js";
 import { needs } from "./support/programs.js";
 import { gateOf, project } from "./support/project.js";
@@ -113,6 +114,11 @@ test("a trial that would show nothing is refused", () => {
   expect(faultOf([seen])).toContain("must be `open`");
   expect(faultOf([open, seen], { command: "true" })).toContain("not both");
   expect(faultOf([open, seen], { start: "serve", url: "http://elsewhere.invalid" })).toContain("localhost");
+});
+
+test("expected text matches in any case, and never part of a number", () => {
+  const expected = ["total: $21.50 (net)", "21", "1.50", "21.5", "$2..50"];
+  expect(expected.map((one) => shows("TOTAL: $21.50 (net)", one))).toEqual([true, true, false, false, false]);
 });
 
 const PLAN = {

@@ -53,6 +53,12 @@ async function until<T>(look: () => Promise<T>, holds: (seen: T) => boolean): Pr
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
+/** A style sheet may show text in capitals, and "1 item" is not shown by "21 items". */
+export function shows(text: string, expected: string): boolean {
+  const literal = squeezed(expected).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(literal.replace(/^\d/, "(?<!\\d)$&").replace(/\d$/, "$&(?!\\d)"), "i").test(text);
+}
+
 /** An expectation that is not met gives what was found. */
 const STEPS: Record<Action, (scene: Scene) => Promise<unknown>> = {
   open,
@@ -69,8 +75,7 @@ const STEPS: Record<Action, (scene: Scene) => Promise<unknown>> = {
   "expect-text": async ({ target, value }) => {
     await one(target);
     const texts = async (): Promise<string> => squeezed((await target.allInnerTexts()).join(" "));
-    // A style sheet may show text in capitals.
-    return until(texts, (text) => text.toLowerCase().includes(squeezed(value).toLowerCase()));
+    return until(texts, (text) => shows(text, value));
   },
   "expect-value": async ({ target, value }) => {
     await one(target);
