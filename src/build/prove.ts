@@ -11,11 +11,12 @@ import { hardGates } from "../gates/index.ts";
 import { digest } from "../workspace/location.ts";
 import { combine } from "./combine.ts";
 import { NO_NEW_TEST, reviewChange, reviewFix } from "./committee.ts";
+import { conclude } from "./conclude.ts";
 import { ruleOnTrials, writeTrials } from "./final-qa.ts";
 import { isCritical, mergeFindings } from "./findings.ts";
 import { ruleOnHiddenTests } from "./hidden-tests.ts";
 import { Ladder, listProblems } from "./ladder.ts";
-import { concludeTrials, QA_TITLE } from "./qa.ts";
+import { QA_TITLE } from "./qa.ts";
 import { keep, type Run } from "./run.ts";
 import { withClaims } from "./task.ts";
 import type { TaskReview } from "./task-reviews.ts";
@@ -125,7 +126,7 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
       for (const name of doubted) upheld.add(name);
       continue;
     }
-    if (tried?.trials) concludeTrials(run, QA_TITLE, trials?.text ?? "", tried);
+    if (tried?.trials) conclude(run, { title: QA_TITLE, text: trials?.text ?? "", verdicts: [], trials: tried.trials });
     run.journal.record({ type: "proof", commit, promises, verdicts, findings, requirements });
 
     // A fixer learns what is wrong with the code, never what the hidden tests say.

@@ -6,7 +6,7 @@ import { paragraphs, section } from "../domain/wording.ts";
 import { build } from "./build.ts";
 
 /** A clickable prototype, revised until the user approves it, and then the build. */
-export async function mvp(run: Run): Promise<void> {
+export async function mvp(run: Run, notes?: string): Promise<void> {
   const approved = await untilApproved(
     run,
     "mockup",
@@ -17,6 +17,6 @@ export async function mvp(run: Run): Promise<void> {
   attachMockup(run, approved);
   await build(
     run,
-    paragraphs(section("The prototype", prompt("planner-prototype")), commentsSection(approved.comments)),
+    paragraphs(notes, section("The prototype", prompt("planner-prototype")), commentsSection(approved.comments)),
   );
 }
