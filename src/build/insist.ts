@@ -22,13 +22,15 @@ export async function askUntil<R extends Role, C extends Checked>(
   run: Run,
   assignment: Assignment<R>,
   first: Turn,
-  check: (submission: Submission<R>, attempt: number) => Promise<C>,
+  check: (submission: Submission<R>, attempt: number, before?: C) => Promise<C>,
 ): Promise<Submission<R> & C> {
   const conversation = new Conversation(run, assignment);
-  for (let attempt = 1, turn = first; ; attempt++) {
+  for (let attempt = 1, turn = first, before: C | undefined; ; attempt++) {
     const handed = await conversation.ask(turn);
     const submission = { ...handed, apart: handed.apart && { ...turn.lay, ...handed.apart } };
-    const checked = await run.journal.step(`${assignment.name}/checked/${attempt}`, () => check(submission, attempt));
+    const checked: C = await run.journal.step(`${assignment.name}/checked/${attempt}`, () =>
+      check(submission, attempt, before),
+    );
     const faults = bullets(checked.faults.slice(0, 30));
     if (!(faults || checked.more) || attempt === MOST_TRIES) {
       await conversation.close(
@@ -37,6 +39,7 @@ export async function askUntil<R extends Role, C extends Checked>(
       return { ...submission, ...checked };
     }
     if (faults) run.journal.note(`The ${assignment.role}'s result was sent back. ${checked.faults[0]?.split("\n")[0]}`);
+    before = checked;
     turn = {
       ...first,
       files: assignment.keep === "commit" ? handed.commit : first.files,

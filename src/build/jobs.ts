@@ -107,6 +107,7 @@ export async function startJob(
   if (keep !== "nothing") await installFor(run, workspace, files);
   await workspace.lay({ ...turn.lay, ...saved?.apart });
   const database = await openDatabase(run.shell, workspace, keep === "nothing" ? undefined : settings.database);
+  if (role === "qa") run.shell.seal(workspace);
 
   const resumed =
     saved &&

@@ -110,6 +110,7 @@ export type Event =
   | { type: "status"; status: Status; reason?: string }
   | ({ type: "flow" } & Turning)
   | { type: "promised"; promised: Promised }
+  | { type: "attached"; file: string }
   | { type: "step"; key: string; value?: unknown }
   | { type: "stop"; stop: Stop }
   | { type: "planned"; plan: Plan; critical: string[] }

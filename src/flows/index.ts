@@ -6,6 +6,8 @@ import { build } from "./build.ts";
 import { debug } from "./debug.ts";
 import { feature } from "./feature.ts";
 import { learn } from "./learn.ts";
+import { mvp } from "./mvp.ts";
+import { qa } from "./qa.ts";
 import { review } from "./review.ts";
 import { followOrder, wholeChange } from "./sdd/index.ts";
 import { type Opening, size } from "./size.ts";
@@ -23,10 +25,10 @@ const FLOWS: Record<FlowName, Flow> = {
   build,
   feature,
   debug,
-  mvp: build,
+  mvp,
   spike,
   review,
-  qa: build,
+  qa,
   learn,
   sdd: wholeChange,
 };

@@ -42,6 +42,10 @@ export interface Conditions {
   timeout?: number;
   /** Starts only when no check is waiting, and ends at this signal. */
   spare?: AbortSignal;
+  /** Keeps it from the user's own services. */
+  sealed?: boolean;
+  /** Takes files from the workspace once the command has ended. */
+  after?(workspace: Workspace): void;
 }
 
 interface CheckerParts {
@@ -175,11 +179,14 @@ export class Checker {
       }
       await workspace.lay(conditions.lay ?? {});
       const database = await openDatabase(shell, workspace, this.parts.settings().database);
+      if (conditions.sealed) shell.seal(workspace);
       const launch = (script: string, name: string): Promise<Execution> =>
         this.#launch(workspace, { tree, command: script, name, env: database.env }, conditions);
       try {
         const built = conditions.build ? await launch(conditions.build, `${key}-build`) : undefined;
-        return { ...(await launch(command, key)), built };
+        const execution = await launch(command, key);
+        conditions.after?.(workspace);
+        return { ...execution, built };
       } finally {
         await database.drop();
       }

@@ -12,6 +12,7 @@ import { redGreen, redGreenOf } from "./red-green.ts";
 import { tamper } from "./tamper.ts";
 import { taskChecks } from "./task-checks.ts";
 import { testText } from "./test-text.ts";
+import { trials } from "./trials.ts";
 import { userGate } from "./user-gate.ts";
 import { pins, reproduction } from "./witness.ts";
 
@@ -39,6 +40,7 @@ const HARD: Record<string, Gate> = {
 const promised = ({ promises }: Subject): Record<string, Gate> => ({
   ...(promises.reproduction !== undefined && { reproduction }),
   ...(promises.pins && { pins }),
+  ...(promises.trials && { trials }),
   ...(promises.unproved && { "red-green": redGreenOf(promises.unproved) }),
 });
 

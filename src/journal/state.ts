@@ -136,6 +136,9 @@ export function apply(state: RunState, entry: Entry): void {
     case "promised":
       state.promised = entry.promised;
       break;
+    case "attached":
+      state.attachments = [...state.attachments, entry.file];
+      break;
     case "step":
       state.steps.set(entry.key, entry.value);
       if (state.stop?.key === entry.key) state.stop = undefined;

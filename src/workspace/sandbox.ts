@@ -109,7 +109,7 @@ function agentHosts({ agent }: Settings): { hosts: string[]; ports: number[] } {
 
 export interface Sandbox {
   /** A shell command that runs `script` in the sandbox. */
-  wrap(script: string, access: Access, party: Party): Promise<string>;
+  wrap(script: string, access: Access, party: Party, sealed: boolean): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -156,11 +156,11 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
   let current = settings();
   const wrappers = new Map<string, string>();
   return {
-    async wrap(script, access, party) {
+    async wrap(script, access, party, sealed) {
       if (current !== settings()) SandboxManager.updateConfig(config());
       current = settings();
       const ports = new Set([
-        ...current.grants.allow.ports,
+        ...(sealed ? [] : current.grants.allow.ports),
         ...(party === "agent" ? provider.ports : []),
         ...(party === "install" ? (await registries()).filter(isLocal).map(portOf) : []),
       ]);

@@ -50,6 +50,7 @@ interface ShellParts {
 export class Shell {
   readonly #parts: ShellParts;
   readonly #pythonPaths = new WeakMap<Workspace, readonly string[]>();
+  readonly #sealed = new WeakSet<Workspace>();
   #temporaries: string | undefined;
 
   constructor(parts: ShellParts) {
@@ -73,7 +74,13 @@ export class Shell {
   /** Readies a workspace for its next user. */
   async renew(workspace: Workspace, pythonPath: readonly string[]): Promise<void> {
     this.#pythonPaths.set(workspace, pythonPath);
+    this.#sealed.delete(workspace);
     await remove(this.#place(workspace).temporary);
+  }
+
+  /** Until it is renewed, the allowed ports stay closed to this workspace, unless a throwaway database needs them. */
+  seal(workspace: Workspace): void {
+    if (!this.#parts.settings().database) this.#sealed.add(workspace);
   }
 
   async close(): Promise<void> {
@@ -100,7 +107,7 @@ export class Shell {
     return [
       takeMark(this.#parts.markPrefix),
       "unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT",
-      sandbox ? await sandbox.wrap(inner, this.access(party, workspace), party) : inner,
+      sandbox ? await sandbox.wrap(inner, this.access(party, workspace), party, this.#sealed.has(workspace)) : inner,
     ].join("\n");
   }
 

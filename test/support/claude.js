@@ -40,7 +40,7 @@ export async function scriptedProject(context, files, scriptFor, { settings, tim
 /** The same with a cast, or a function of the project that gives one. Roles that look for faults find none, unless it has them. */
 export function claudeProject(context, files, cast, options) {
   const approving = Object.fromEntries(
-    ["reviewer", "task-reviewer", "tester", "verifier"].map((name) => [name, [[submit()]]]),
+    ["reviewer", "task-reviewer", "tester", "verifier", "qa"].map((name) => [name, [[submit()]]]),
   );
   const scriptFor = (user) => scriptOf({ ...approving, ...(typeof cast === "function" ? cast(user) : cast) });
   return scriptedProject(context, files, scriptFor, options);
