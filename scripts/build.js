@@ -56,7 +56,7 @@ async function writeChunk({ path, text }) {
   });
   // V8 would otherwise leave each function to be compiled at its first call.
   setFlagsFromString("--no-lazy");
-  const script = new Script(code);
+  const script = new Script(code, { filename: relative(".", path) });
   setFlagsFromString("--lazy");
   writeFileSync(path, code);
   writeFileSync(`${path}.v8`, script.createCachedData());

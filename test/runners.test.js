@@ -27,6 +27,7 @@ const baseEnv = {
   ...Object.fromEntries(toolchain.filter((name) => process.env[name]).map((name) => [name, process.env[name]])),
   PATH: `${modules}/.bin:${process.env.PATH}`,
   npm_config_update_notifier: "false",
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
 };
 
 function project(files = {}) {

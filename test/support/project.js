@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const MAIN = here("../../dist/cli/main.js");
+const AGENT = fileURLToPath(new URL("./agent.cjs", import.meta.url));
 export const OUR_MODULES = here("../../node_modules");
 
 /** What toolchains need to start. Nothing else of the caller's environment is passed on. */
@@ -14,6 +15,8 @@ const toolchains = {
   PATH: process.env.PATH,
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
   PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"),
+  // Plugins that this machine happens to have are no part of a sample, and can double pytest's time.
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
 };
 
 export function writeFiles(root, files) {
@@ -70,7 +73,7 @@ export class Project {
   }
 
   settings(settings) {
-    const agent = { command: [process.execPath, here("agent.js"), this.shared] };
+    const agent = { command: [process.execPath, AGENT, this.shared] };
     const allow = { write: [this.shared], ...settings.allow };
     writeFiles(this.home, { ".config/slipway/settings.yaml": JSON.stringify({ agent, ...settings, allow }) });
   }

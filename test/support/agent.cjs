@@ -1,8 +1,9 @@
 // A command agent that follows a script: the steps for "role:task", else for "role", one a call, the last repeated.
-import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+// The suite starts it hundreds of times, and Node starts CommonJS faster.
+const { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } = require("node:fs");
+const { dirname, join } = require("node:path");
+
+const sleep = (seconds = 0) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, seconds * 1000);
 
 const folder = process.argv[2];
 const { SLIPWAY_ROLE: role, SLIPWAY_TASK: task, SLIPWAY_RESULT: resultFile, SLIPWAY_MODEL: model } = process.env;
@@ -31,10 +32,10 @@ for (const [path, text] of Object.entries(step.write ?? {})) {
   if (text === null) rmSync(path);
   else writeFileSync(path, text);
 }
-if (step.sh) execFileSync("bash", ["-c", step.sh], { stdio: "inherit" });
-await sleep((step.sleep ?? 0) * 1000);
+if (step.sh) require("node:child_process").execFileSync("bash", ["-c", step.sh], { stdio: "inherit" });
+sleep(step.sleep);
 if (step.exit === undefined)
   writeFileSync(resultFile, step.raw ?? JSON.stringify({ status: "ok", executive_summary: "Done.", ...step.result }));
 appendFileSync(join(folder, "finished.txt"), `${role}:${task ?? ""}\n`);
-await sleep((step.linger ?? 0) * 1000);
+sleep(step.linger);
 process.exit(step.exit ?? 0);
