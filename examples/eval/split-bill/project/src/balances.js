@@ -1,0 +1,10 @@
+/** What each person owes, in cents, after these entries. */
+export function balances(entries) {
+  const owed = new Map();
+  const add = (person, cents) => owed.set(person, (owed.get(person) ?? 0) + cents);
+  for (const { paidBy, cents, people } of entries) {
+    add(paidBy, -cents);
+    for (const person of people) add(person, Math.round(cents / people.length));
+  }
+  return Object.fromEntries(owed);
+}
