@@ -35,7 +35,7 @@ export async function withFresh<T>({ project }: Task, use: (fresh: Fresh) => Pro
     await git(["init", "--quiet", "--template="], { cwd: root });
     const repository = new Repository(await mustLocate(root));
     made.push(repository.location.cache);
-    const { snapshot: start } = await snapshot(repository);
+    const start = await repository.commit(await repository.treeOf((await snapshot(repository)).snapshot), [], "Start");
     await repository.git(["reset", "--quiet", start]);
     return await use({ repository, start });
   } finally {

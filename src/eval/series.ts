@@ -67,17 +67,24 @@ export interface Watcher {
   ended(trial: Trial): void;
 }
 
-async function runPlanned(series: Series, signal: AbortSignal, watcher: Watcher): Promise<Trial | undefined> {
-  const { tasks, setups, folder, design, trials, planned } = series;
-  // Results hold solutions, and the hidden tests' logs.
-  const unseen = [...(await placesOf(tasks)), realpathSync(folder), resultsHome()];
+/** Throws unless every task with a trial to come is fit for one. */
+async function vetTasks({ setups, planned }: Series, unseen: string[], signal: AbortSignal): Promise<void> {
   for (const task of new Set(planned.map((one) => one.task))) {
-    const [first, second] = setups.map((setup) => ({ ...setup.settingsFor(task), unseen })) as [Settings, Settings];
-    await vet(task, [first, second], signal);
+    const under = (setup: Setup): Settings => ({ ...setup.settingsFor(task), unseen });
+    await vet(task, [under(setups[0]), under(setups[1])], signal);
   }
+}
+
+async function runPlanned(
+  series: Series,
+  unseen: string[],
+  signal: AbortSignal,
+  watcher: Watcher,
+): Promise<Trial | undefined> {
+  const { folder, design, trials, planned } = series;
   const uncounted = new Map<Setup, number>();
   for (const [index, next] of planned.entries()) {
-    signal.throwIfAborted();
+    if (signal.aborted) return undefined;
     watcher.starting(next, index);
     const kept = join(folder, `${trials.length + 1}-${next.task.name}`);
     const trial = await runTrial(next, { ...next.settings, unseen }, kept, signal);
@@ -85,21 +92,22 @@ async function runPlanned(series: Series, signal: AbortSignal, watcher: Watcher)
     writeTrials(folder, design, trials);
     watcher.ended(trial);
     uncounted.set(next.setup, isCounted(trial) ? 0 : (uncounted.get(next.setup) ?? 0) + 1);
-    if (trial.outcome === "interrupted" || uncounted.get(next.setup) === MOST_UNCOUNTED) return trial;
+    if (uncounted.get(next.setup) === MOST_UNCOUNTED) return trial;
   }
 }
 
 /** Runs the planned trials one at a time, and saves each as it ends. Gives the trial that cut the series short, if one did. */
 export async function runSeries(series: Series, signal: AbortSignal, watcher: Watcher): Promise<Trial | undefined> {
-  const { folder, design, trials } = series;
+  const { tasks, folder, design, trials } = series;
+  const places = await placesOf(tasks);
+  await vetTasks(series, places, signal);
   if (!readTrials(folder, design).length) writeTrials(folder, design, []);
   const lock = takeLock(folder, 0);
   try {
     if (!lock || readTrials(folder, design).length !== trials.length)
       throw new BadInput(`Another \`slipway eval\` is using ${folder}.`);
-    return await runPlanned(series, signal, watcher);
-  } catch (error) {
-    if (!signal.aborted) throw error;
+    // Results hold solutions, and the hidden tests' logs.
+    return await runPlanned(series, [...places, realpathSync(folder), resultsHome()], signal, watcher);
   } finally {
     lock?.release();
   }

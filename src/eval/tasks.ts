@@ -1,12 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { BadInput } from "../domain/errors.ts";
 import { text } from "../domain/fields.ts";
 import { parseYaml } from "../lifecycle/documents.ts";
+import { fields, git } from "../workspace/git.ts";
 import { locate } from "../workspace/location.ts";
 import { readText } from "../workspace/text.ts";
+
+export const EXAMPLES = fileURLToPath(new URL("../../examples/eval", import.meta.url));
+/** Those of the examples, which are there when slipway runs from a clone. */
+const SOLUTIONS = fileURLToPath(new URL("../../test/eval-solutions", import.meta.url));
 
 const TASK_FILE = "task.yaml";
 const taskSchema = z.strictObject({ request: text, check: text });
@@ -65,8 +71,17 @@ export function readTasks(folder: string): Task[] {
   return tasks;
 }
 
-/** Where the tasks' hidden tests can be read: their folders, and the history of a repository that holds them. */
+/** The repository's history, and its other checkouts' copies of the folder. */
+async function copiesOf(folder: string): Promise<string[]> {
+  const holder = await locate(folder);
+  if (!holder) return [];
+  const listed = fields(await git(["worktree", "list", "--porcelain", "-z"], { cwd: folder }));
+  const roots = listed.flatMap((line) => /^worktree (.*)/s.exec(line)?.[1] ?? []);
+  return [holder.commonDir, ...roots.map((root) => join(root, relative(holder.root, folder)))];
+}
+
+/** Wherever an agent could find the answers to these tasks. */
 export async function placesOf(tasks: readonly Task[]): Promise<string[]> {
-  const holders = await Promise.all(tasks.map(({ folder }) => locate(folder)));
-  return [...new Set([...tasks.map(({ folder }) => folder), ...holders.flatMap((holder) => holder?.commonDir ?? [])])];
+  const folders = tasks.map(({ folder }) => folder);
+  return [...new Set([...folders, ...(await Promise.all(folders.map(copiesOf))).flat(), SOLUTIONS])];
 }

@@ -37,6 +37,9 @@ export interface Trial extends Cell {
 
 export const isCounted = ({ outcome }: Trial): boolean => outcome === "pass" || outcome === "fail";
 
+/** How a run's reason begins when the machine failed it. By the time of grading, that may have passed. */
+const NO_GROUND = "The project's tests can't run before any change";
+
 type Judgement = Pick<Trial, "outcome" | "detail">;
 
 /** An agent that never handed in a result or changed a file can't be told from one that never reached its model. */
@@ -50,7 +53,7 @@ async function judge(fresh: Fresh, task: Task, state: RunState, kept: string, si
   const change = await fresh.repository.run(["diff-tree", "--patch", "--binary", fresh.start, commit]);
   writeFileSync(join(kept, "change.diff"), change.stdout);
   if (status === "paused") return { outcome: "paused", detail: reason };
-  if (status === "interrupted" || neverWorked(state)) throw new Error(reason);
+  if (status === "interrupted" || reason.startsWith(NO_GROUND) || neverWorked(state)) throw new Error(reason);
   return withChecker(
     fresh,
     () => settings,

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { confirm } from "@clack/prompts";
 import { quote } from "shell-quote";
 import { modelFor } from "../../agents/roles.ts";
@@ -11,7 +10,7 @@ import { newResultsFolder } from "../../eval/results.ts";
 import { type Planned, planSeries, runSeries, type Series } from "../../eval/series.ts";
 import { readSetups } from "../../eval/setups.ts";
 import { sum } from "../../eval/statistics.ts";
-import { readTasks } from "../../eval/tasks.ts";
+import { EXAMPLES, readTasks } from "../../eval/tasks.ts";
 import { isCounted, type Trial } from "../../eval/trial.ts";
 import type { Flags } from "../../lifecycle/settings.ts";
 import { preflight } from "../../lifecycle/start.ts";
@@ -21,7 +20,6 @@ import { type Answer, type Common, EXIT, hasTerminal, indent, table, tell } from
 import { interruption } from "../owner.ts";
 import { describeComparison, describeTrial } from "../views/comparison.ts";
 
-const EXAMPLES = fileURLToPath(new URL("../../../examples/eval", import.meta.url));
 const MOST_REPEATS = 1000;
 
 interface Options extends Common, Pick<Flags, "agent" | "budget" | "trust" | "yes"> {
@@ -90,9 +88,11 @@ export async function evaluate(folder: string | undefined, options: Options): Pr
   const series = planSeries(readTasks(folder ?? EXAMPLES), setups, repeats, results);
   const { planned, trials } = series;
   if (planned.length) await agree(series, root, options.yes);
+  tell(`Results go to ${results}`);
 
   const { signal } = interruption();
-  tell(`The results are kept in ${results}`);
+  // With a handler, a closed terminal no longer ends the process.
+  process.on("SIGHUP", () => {});
   const cut = await runSeries(series, signal, {
     starting: ({ task, setup }, index) => tell(`${index + 1}/${planned.length} ${task.name}, ${setup.name}`),
     ended: (trial) => tell(indent(describeTrial(trial))),
@@ -109,6 +109,7 @@ export async function evaluate(folder: string | undefined, options: Options): Pr
     json: { status, setups: names, ...comparison, trials, results },
     text: paragraphs(
       describeComparison(comparison, trials, names),
+      `Each trial's change, journal and test log are in ${results}`,
       (stopped || uncounted) &&
         `${stopped ?? ""} To run the trials that are missing, repeat the command with --results ${quote([results])}`.trim(),
     ),

@@ -86,7 +86,7 @@ export function describeComparison(
     trials.some(isCounted) && byTask(trials, setups),
     titled("Not counted", bullets(uncounted)),
     unknown
-      ? `Spent: unknown. The cost of ${count(unknown, "trial")} was not reported${reported ? `, and all that was comes to ${dollars(reported)}` : ""}.`
+      ? `Spent: unknown. The cost of ${count(unknown, "trial")} was not reported in full.${reported ? ` The reports come to ${dollars(reported)}.` : ""}`
       : `Spent: ${dollars(reported)}.`,
   );
 }
