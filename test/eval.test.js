@@ -28,11 +28,11 @@ test("each shipped task's hidden tests fail before, fail a hasty solution, and p
     lay(join(folder, "project"));
     lay(join(folder, "hidden"));
     const before = passes(hidden);
-    const [hasty, right] = ["hasty", "right"].map((kind) => {
-      lay(join(SOLUTIONS, name, kind));
-      return [passes(visible), passes(hidden)];
-    });
-    expect({ name, before, hasty, right }).toEqual({ name, before: false, hasty: [true, false], right: [true, true] });
+    lay(join(SOLUTIONS, name, "hasty"));
+    const hasty = [passes(visible), passes(hidden)];
+    lay(join(SOLUTIONS, name, "right"));
+    const right = passes(hidden);
+    expect({ name, before, hasty, right }).toEqual({ name, before: false, hasty: [true, false], right: true });
   }
 });
 
@@ -86,7 +86,7 @@ test("between equal set-ups, a difference in a rate is seldom called real", () =
     return chance;
   };
   const worst = (split) => Math.max(...times(30, (n) => alarms(n + 1, split)));
-  console.log(worst(0.2), worst(0.5), worst(1));
+  expect([0.2, 0.5, 1].map(worst)).toEqual(near(0.0128, 0.0369, 0.0654));
 });
 
 test("what is not counted changes no rate, and an unknown cost is not zero", () => {

@@ -1,5 +1,5 @@
+import { isCounted, type Trial } from "./results.ts";
 import { type Estimate, isNoise, mean, meanOf, rateDifferenceOf, rateOf, sum } from "./statistics.ts";
-import { isCounted, type Trial } from "./trial.ts";
 
 export interface Measure {
   /** For each set-up; null where it is unknown. */

@@ -2,7 +2,28 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFile
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { BadInput } from "../domain/errors.ts";
-import type { Trial } from "./trial.ts";
+
+/** One task, under one set-up, for the nth time. */
+export interface Trial {
+  task: string;
+  setup: string;
+  repeat: number;
+  /** What the hidden tests said. The last three say nothing of the agent, and are not counted. */
+  outcome: "pass" | "fail" | "paused" | "interrupted" | "fault";
+  /** Whether the set-up said that it was done: slipway by `verified`, a plain agent by `ok`. */
+  done: boolean;
+  detail: string;
+  flow?: string;
+  seconds: number;
+  /** Null unless every job reported its cost. */
+  usd: number | null;
+  /** What was reported, which is the least that it cost. */
+  reported: number;
+  /** The folder of its journal, its change and the hidden tests' log. */
+  kept: string;
+}
+
+export const isCounted = ({ outcome }: Trial): boolean => outcome === "pass" || outcome === "fail";
 
 /** Results were paid for, so they are not kept in a cache. */
 export const resultsHome = (): string =>

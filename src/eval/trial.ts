@@ -1,7 +1,6 @@
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { causeOf } from "../domain/errors.ts";
-import type { Settings } from "../domain/settings.ts";
 import { journalFile } from "../journal/journal.ts";
 import { Runs } from "../journal/runs.ts";
 import { type RunState, refOf } from "../journal/state.ts";
@@ -9,33 +8,9 @@ import { conduct } from "../lifecycle/conduct.ts";
 import { startRun } from "../lifecycle/start.ts";
 import { type Fresh, grade, groundFault, withChecker, withFresh } from "./grading.ts";
 import { plain } from "./plain.ts";
-import type { Setup } from "./setups.ts";
+import type { Trial } from "./results.ts";
+import type { Planned } from "./series.ts";
 import type { Task } from "./tasks.ts";
-
-/** Which trial: one task, under one set-up, for the nth time. */
-export interface Cell {
-  task: string;
-  setup: string;
-  repeat: number;
-}
-
-export interface Trial extends Cell {
-  /** What the hidden tests said. The last three say nothing of the agent, and are not counted. */
-  outcome: "pass" | "fail" | "paused" | "interrupted" | "fault";
-  /** Whether the set-up said that it was done: slipway by `verified`, a plain agent by `ok`. */
-  done: boolean;
-  detail: string;
-  flow?: string;
-  seconds: number;
-  /** Null unless every job reported its cost. */
-  usd: number | null;
-  /** What was reported, which is the least that it cost. */
-  reported: number;
-  /** The folder of its journal, its change and the hidden tests' log. */
-  kept: string;
-}
-
-export const isCounted = ({ outcome }: Trial): boolean => outcome === "pass" || outcome === "fail";
 
 /** How a run's reason begins when the machine failed it. By the time of grading, that may have passed. */
 const NO_GROUND = "The project's tests can't run before any change";
@@ -69,13 +44,7 @@ async function judge(fresh: Fresh, task: Task, state: RunState, kept: string, si
 }
 
 /** A run aborts its controller when it ends, so each gets one of its own. */
-async function work(
-  { repository }: Fresh,
-  task: Task,
-  setup: Setup,
-  settings: Settings,
-  signal: AbortSignal,
-): Promise<RunState> {
+async function work({ repository }: Fresh, { task, setup, settings }: Planned, signal: AbortSignal): Promise<RunState> {
   const { location, id } = await startRun({ cwd: repository.location.root, request: task.request, settings });
   signal.throwIfAborted();
   const stop = new AbortController();
@@ -87,15 +56,11 @@ async function work(
 }
 
 /** Runs a task in a fresh repository and grades what comes of it. Whatever goes wrong, its spend is in the answer. */
-export async function runTrial(
-  { task, setup, repeat }: { task: Task; setup: Setup; repeat: number },
-  settings: Settings,
-  kept: string,
-  signal: AbortSignal,
-): Promise<Trial> {
+export async function runTrial(planned: Planned, kept: string, signal: AbortSignal): Promise<Trial> {
+  const { task, setup, repeat } = planned;
   let state: RunState | undefined;
   const judgement = await withFresh(task, async (fresh) => {
-    state = await work(fresh, task, setup, settings, signal);
+    state = await work(fresh, planned, signal);
     mkdirSync(kept, { recursive: true });
     cpSync(journalFile(new Runs(fresh.repository.location.store).folder(state.run)), journalFile(kept));
     return judge(fresh, task, state, kept, signal);

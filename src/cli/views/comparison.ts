@@ -1,7 +1,7 @@
 import { bullets, count, dollars, duration, paragraphs } from "../../domain/wording.ts";
 import { type Comparison, countedOf, isFalseDone, type Measure } from "../../eval/comparison.ts";
+import { isCounted, type Trial } from "../../eval/results.ts";
 import type { Estimate } from "../../eval/statistics.ts";
-import { isCounted, type Trial } from "../../eval/trial.ts";
 import { table, titled } from "../output.ts";
 
 type Unit = (value: number) => string;
