@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 const LAYERS = [
-  ["cli"],
+  ["cli", "index.ts"],
   ["mcp", "board", "hosts", "eval"],
   ["lifecycle", "replay"],
   ["flows"],

@@ -18,7 +18,7 @@ const TRY_LATER = 75;
 const wordsOf = ({ agent }: Settings): string[] => (typeof agent === "object" ? agent.command : []);
 
 /** The agent starts in a workspace, whose copy of its script may be missing, or changed by a job. */
-const anchored = (words: readonly string[], root: string): string[] =>
+export const anchored = (words: readonly string[], root: string): string[] =>
   words.map((word) =>
     /^[^-].*[./]/.test(word) && word.length < 256 && existsSync(resolve(root, word)) ? resolve(root, word) : word,
   );

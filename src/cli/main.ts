@@ -150,6 +150,20 @@ command("doctor", "check git, the agent, its login and the sandbox", () => impor
   .option("--live", "prove the login with one real, sandboxed call")
   .option("--agent <name>", "claude or host")
   .option("--no-sandbox", "leave the sandbox out");
+command(
+  "eval [folder]",
+  "compare two set-ups on tasks with hidden tests",
+  () => import("./commands/eval.ts"),
+  "evaluate",
+)
+  .option("--setup <name-or-file>", "slipway, plain or a settings file", "slipway")
+  .option("--against <name-or-file>", "the set-up to compare it with", "plain")
+  .option("--repeats <n>", "trials of each task under each set-up", number, 3)
+  .option("--budget <usd>", "the most that one trial may spend", number)
+  .option("--agent <name>", "the agent of both set-ups")
+  .option("--results <folder>", "keep the results here, and go on from those that it holds")
+  .option("--trust", "grant what the set-ups' files ask for under allow and mcp")
+  .option("-y, --yes", "don't ask before spending");
 command("demo", "watch a whole run, with a scripted model and no key", () => import("./commands/demo.ts"), "demo");
 
 function answerTo(error: unknown): Answer {

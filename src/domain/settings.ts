@@ -92,4 +92,6 @@ export interface Settings
   yes: boolean;
   /** Whether `--test` replaced the project's own test command. */
   narrowed: boolean;
+  /** Further paths that the sandbox hides. */
+  unseen?: string[];
 }

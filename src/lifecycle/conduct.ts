@@ -26,6 +26,8 @@ export interface Front {
   /** Asks the user at a terminal. Gives undefined if they would rather not say now. Absent where nobody is there. */
   ask?(stop: Stop, run: Run, signal: AbortSignal): Promise<Decision | undefined>;
   stop: AbortController;
+  /** Followed in place of the run's own flow. */
+  flow?(run: Run): Promise<void>;
 }
 
 async function consult(run: Run, stop: Stop, mailbox: Mailbox, front: Front): Promise<Decision> {
@@ -90,7 +92,7 @@ async function runFlow(owned: Owned, mailbox: Mailbox, front: Front): Promise<{ 
   let run: Run | undefined;
   try {
     run = await equip(owned, mailbox, front);
-    await abortable(follow(run), signal);
+    await abortable((front.flow ?? follow)(run), signal);
     return { status: "verified" };
   } catch (error) {
     return endingOf(signal.aborted ? signal.reason : error);

@@ -31,6 +31,8 @@ export function parseYaml<T>(
       `${name}:${lineCounter.linePos(error.pos[0]).line}: this is not valid YAML: ${error.message}.${hint}`,
     );
   }
+  // It tells an editor what to complete, and means nothing here.
+  if (document.has("$schema")) document.delete("$schema");
   let data: unknown;
   try {
     data = document.toJS() ?? {};

@@ -30,6 +30,8 @@ export interface Order extends Flags {
   flow?: string;
   attach?: string[];
   sdd?: SddOrder;
+  /** Used as they are, in place of the files and the flags. */
+  settings?: Settings;
 }
 
 /** The flows that need no words. */
@@ -100,7 +102,7 @@ export async function startRun(asked: Order): Promise<{ location: Location; id: 
   const found = await locate(cwd);
   if (!found) checkBare(order);
   const root = found?.root ?? cwd;
-  const settings = resolveSettings(root, order);
+  const settings = order.settings ?? resolveSettings(root, order);
   settings.test ??= order.sdd?.test;
   const other = order.request && otherRepository(order.request, root, cwd);
   if (other)

@@ -123,7 +123,7 @@ export function accessFor(party: Party, { workspace, temporary, location }: Plac
     join(location.commonDir, "config"),
   ].flatMap(placesOf);
   // The journal and other workspaces hold the hidden tests.
-  const ours = [location.store, cacheHome(), dirname(temporary)];
+  const ours = [location.store, cacheHome(), dirname(temporary), ...(settings.unseen ?? [])];
   const present = (paths: string[]): string[] => [...new Set(paths)].filter(existsSync);
   return {
     allowWrite,
