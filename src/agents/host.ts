@@ -18,6 +18,12 @@ export interface Ticket {
   result: string;
 }
 
+export interface NextOrder {
+  seconds: number;
+  /** The caller does each job itself, so it gets the one that is out again, not a second. */
+  inline?: boolean;
+}
+
 export interface NextReply {
   ticket?: Ticket;
   /** Jobs that were handed out and have no accepted result yet. */
@@ -64,6 +70,16 @@ class HostSession implements Session {
     );
   }
 
+  /** Whether the job waits for a result, not for a verdict. */
+  get isAtWork(): boolean {
+    return this.#handed !== undefined;
+  }
+
+  handOut(inline: boolean | undefined): void {
+    this.out = true;
+    if (inline) this.#job.report({ type: "inline" });
+  }
+
   next(reply?: string): Promise<Handed> {
     this.#handed ??= deferred();
     this.#reply?.resolve({ outcome: "again", message: `There is more to do.\n\n${reply}` });
@@ -101,13 +117,16 @@ class HostSession implements Session {
 function create({ root, listen }: DriverParts): Agent {
   const sessions = new Map<string, HostSession>();
   let arrival = deferred();
-  listen("next", async ({ seconds }: { seconds: number }, gone): Promise<NextReply> => {
-    const waiting = (): HostSession | undefined => [...sessions.values()].find(({ out }) => !out);
+  listen("next", async ({ seconds, inline }: NextOrder, gone): Promise<NextReply> => {
+    const waiting = (): HostSession | undefined => {
+      const all = [...sessions.values()];
+      return (inline && all.find(({ out, isAtWork }) => out && isAtWork)) || all.find(({ out }) => !out);
+    };
     const patience = AbortSignal.any([gone, AbortSignal.timeout(seconds * 1000)]);
     while (!waiting() && !patience.aborted) await abortable(arrival.promise, patience).catch(() => {});
-    const out = [...sessions.values()].filter((one) => one.out).map(({ ticket }) => ticket);
     const session = waiting();
-    if (session) session.out = true;
+    const out = [...sessions.values()].filter((one) => one.out && one !== session).map(({ ticket }) => ticket);
+    session?.handOut(inline);
     return { ticket: session?.ticket, out };
   });
   listen(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NextReply, SubmitReply } from "../../agents/host.ts";
 import { BadInput } from "../../domain/errors.ts";
+import { hasHost } from "../../domain/hosting.ts";
 import { bullets, paragraphs } from "../../domain/wording.ts";
 import { liveOwner } from "../../journal/lock.ts";
 import { send } from "../../journal/mailbox.ts";
@@ -38,15 +39,18 @@ async function message<T>(location: Location, run: string, kind: string, body: u
 
 function hostRun(location: Location, id: string | undefined): RunState {
   const state = new Runs(location.store).find(id, "change");
-  if (state.settings.agent !== "host")
+  if (!hasHost(state.settings))
     throw new BadInput(`Run ${state.run} does its own jobs. \`next\` and \`submit\` are for a run with --agent host.`);
   return state;
 }
 
-export async function next(id: string | undefined, { wait, json }: Common & { wait: number }): Promise<Answer> {
+export async function next(
+  id: string | undefined,
+  { wait, inline, json }: Common & { wait: number; inline?: boolean },
+): Promise<Answer> {
   const { location } = await locateHost();
   const { run } = hostRun(location, id);
-  const reply = await message<NextReply>(location, run, "next", { seconds: wait });
+  const reply = await message<NextReply>(location, run, "next", { seconds: wait, inline });
   const state = new Runs(location.store).read(run);
   if (!reply || state.status !== "running") return runAnswer(location, state, json, EXIT[state.status]);
   const { ticket, out } = reply;
@@ -58,10 +62,11 @@ export async function next(id: string | undefined, { wait, json }: Common & { wa
       text: paragraphs("No job is ready. Ask again when a job that is out, or a check, has finished.", waiting),
     };
   const prompt = readFileSync(ticket.brief, "utf8");
-  const text = `Job ${ticket.job}${ticket.task ? `, task ${ticket.task}` : ""}. Give it to a fresh agent (${ticket.model}): the brief says all, including how to submit.\nBrief: ${ticket.brief} (${Math.ceil(prompt.length / 1000)} KB, all of which the agent must read)\nWorkspace: ${ticket.workspace}`;
+  const who = inline ? "Do it yourself, before you ask for another" : `Give it to a fresh agent (${ticket.model})`;
+  const text = `Job ${ticket.job}${ticket.task ? `, task ${ticket.task}` : ""}. ${who}: the brief says all, including how to submit.\nBrief: ${ticket.brief} (${Math.ceil(prompt.length / 1000)} KB, all of which the agent must read)\nWorkspace: ${ticket.workspace}`;
   return {
     json: { run, status: state.status, ...ticket, prompt, out },
-    text: paragraphs(text, waiting),
+    text: paragraphs(text, !inline && "If you can't start a fresh agent, ask again with --inline.", waiting),
   };
 }
 

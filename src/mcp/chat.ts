@@ -1,0 +1,85 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, relative } from "node:path";
+import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
+import { BadInput } from "../domain/errors.ts";
+import { some } from "../domain/wording.ts";
+import { Runs } from "../journal/runs.ts";
+import type { RunState } from "../journal/state.ts";
+import { locate, originOf } from "../workspace/location.ts";
+import type { User } from "./user.ts";
+
+const NAME_IT = "Give `folder`, the absolute path of the project.";
+
+const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** The checkout that a folder is in, or that it is a workspace of. */
+async function checkoutOf(folder: string): Promise<string | undefined> {
+  const location = await locate(folder);
+  return location && (originOf(location) ?? location.root);
+}
+
+/** The folder that a call means: the one that it names, else the client's root, else where the server was started. */
+export async function projectOf(folder: string | undefined, roots: () => Promise<string[]>): Promise<string> {
+  if (folder !== undefined) {
+    if (!isAbsolute(folder) || !isFolder(folder)) throw new BadInput(`There is no folder "${folder}". ${NAME_IT}`);
+    return (await checkoutOf(folder)) ?? folder;
+  }
+  const open = (await roots()).flatMap((uri) => (uri.startsWith("file:") ? fileURLToPath(uri) : [])).filter(isFolder);
+  const repositories = [...new Set(await Promise.all(open.map(checkoutOf)))].filter((root) => root !== undefined);
+  const choices = repositories.length ? repositories : open;
+  if (choices.length > 1) throw new BadInput(`Several folders are open: ${some(choices)}. ${NAME_IT}`);
+  if (choices[0]) return choices[0];
+  // Some hosts start servers in the home folder, which may be a repository of dotfiles.
+  const here = await checkoutOf(process.cwd());
+  if (here && relative(here, homedir())) return here;
+  throw new BadInput(`The server was started in ${process.cwd()}, which is not a project. ${NAME_IT}`);
+}
+
+/** One tool call's view of a project and of the person in the chat. Runs are changed only through the CLI. */
+export class Chat {
+  readonly root: string;
+  readonly user: User;
+  /** Aborted if the client gives up on the call. */
+  readonly signal: AbortSignal;
+  readonly #main: string;
+
+  constructor(main: string, root: string, user: User, signal: AbortSignal) {
+    this.#main = main;
+    this.root = root;
+    this.user = user;
+    this.signal = signal;
+  }
+
+  async runs(): Promise<Runs> {
+    const location = await locate(this.root);
+    if (!location) throw new BadInput(`${this.root} is not in a git repository. ${NAME_IT}`);
+    return new Runs(location.store);
+  }
+
+  async find(id: string | undefined, purpose: Parameters<Runs["find"]>[1]): Promise<RunState> {
+    return (await this.runs()).find(id, purpose);
+  }
+
+  /** What a command prints. It has a process group of its own, so that closing the chat never cuts an `accept` short. */
+  async text(args: readonly string[], input = ""): Promise<string> {
+    const child = spawn(process.execPath, [this.#main, ...args], { cwd: this.root, detached: true });
+    child.stdin.on("error", () => {}).end(input);
+    const [out, said, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+    if (exit !== 0 && !out) throw new BadInput(said.trim() || `slipway ${args[0]} was ended before it answered.`);
+    return out.trimEnd();
+  }
+
+  async json<T>(args: readonly string[], input?: string): Promise<T> {
+    const reply = JSON.parse(await this.text(["--json", ...args], input));
+    if (reply.error) throw new BadInput(reply.error);
+    return reply;
+  }
+}
+
+/** An option with its value in one word, so that no value is ever read as another option. */
+export const option = (name: string, value: string | number | undefined): string[] =>
+  value === undefined ? [] : [`--${name}=${value}`];
