@@ -31,7 +31,7 @@ describe.concurrent("slipway mcp", () => {
     expect(await call("sdd", { phase: "apply", change: "--trust" })).toMatch(/^Error: .*begin with a dash/);
 
     expect(await call("start", { request: "--yes", flow: "build" })).toContain(`In ${user.root}\n`);
-    expect(await call("status")).toMatch(/1\. Which colour\?.*Next: ask_user/s);
+    expect(await call("status")).toMatch(/1\. Which colour\?.*Next: .*ask_user/s);
     expect(await call("ask_user")).toContain("gave no answer");
     expect(await call("ask_user", {}, {})).toMatch(/^Error: .*answer1/);
     expect(await call("ask_user", {}, { answer1: "Something else" })).toContain("gave no words");
@@ -42,8 +42,16 @@ describe.concurrent("slipway mcp", () => {
     expect(forms.at(-1).message).toMatch(/no sandbox.*And b/s);
     expect(user.calls("builder")).toEqual([]);
 
-    await call("ask_user", {}, { decision: "Approve" });
-    expect(forms.at(-1).message).toMatch(/Goal: Make a.*with NO sandbox.*The request:\n--yes/s);
+    // A comment from the terminal brings a new plan, which a yes to the old one must not approve.
+    const late = () => user.cli("approve", "--comment", "Again").then(() => ({ decision: "Approve" }));
+    expect(await call("ask_user", {}, late)).toContain("the answer was not used");
+    let whole;
+    await call("ask_user", {}, () => {
+      const [, file] = /^.*\nIt has NO sandbox.*\nIn full: (.*)/.exec(forms.at(-1).message);
+      whole = readFileSync(file, "utf8");
+      return { decision: "Approve" };
+    });
+    for (const text of [whole, forms.at(-1).message]) expect(text).toMatch(/Goal: Make a.*The request:\n--yes/s);
     const { cwd: workspace } = await until(() => user.calls("builder")[0], "the builder");
     expect(await call("status", { wait: 0 })).toContain("0 of 1 task done. Now: a building.");
     symlinkSync(user.root, join(user.top, "link"));
@@ -83,7 +91,7 @@ describe.concurrent("slipway mcp", () => {
     const call = (name, input) => plain.call(name, { folder: user.root, ...input });
     const plan = user.file("plan.yaml", { goal: "Make a", tasks: [task("a")] });
     await call("start", { request: "Make a", plan, host: true });
-    await until(async () => (await call("next_job")).includes("Next: ask_user"), "the stop");
+    await until(async () => (await call("next_job")).includes("ask_user"), "the stop");
     expect(await call("ask_user")).toMatch(/can't ask for it.*\nslipway -C \S+ resume \d+-make-a$/s);
     await user.cli("approve", "--detach");
 

@@ -8,6 +8,8 @@ export type AgentEvent =
   | { type: "spend"; usd?: number; tokens: Tokens }
   /** The provider asked for fewer requests. */
   | { type: "throttled" }
+  /** A host took the job into its own conversation. */
+  | { type: "inline" }
   /** The agent began to use a tool. */
   | { type: "doing"; text: string };
 

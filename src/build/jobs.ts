@@ -63,6 +63,12 @@ function hear(run: Run, job: string, event: AgentEvent): void {
     // Only a new request is stopped: the end of a response may bring a result, which is already paid for.
     const halt = event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite > 0 && overBudget(run);
     if (halt) run.halt(halt);
+  } else if (event.type === "inline") {
+    const { settings, jobs } = run.state;
+    const { role } = jobs.get(job) as JobState;
+    const { inline = [] } = settings;
+    if (!inline.includes(role))
+      run.journal.record({ type: "settings", settings: { ...settings, inline: [...inline, role] } });
   } else if (event.type === "doing") {
     run.journal.record({ type: "doing", job, text: clip(run.secrets.redact(event.text), 200) });
   } else {

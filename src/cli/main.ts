@@ -135,13 +135,16 @@ command(
   () => import("./commands/lint.ts"),
   "lint",
 );
-command("next [run]", "hand out a job of an --agent host run", hosting, "next").option(
-  "--wait <seconds>",
-  "how long to wait for one",
-  number,
-  30,
-);
+command("next [run]", "hand out a job of an --agent host run", hosting, "next")
+  .option("--wait <seconds>", "how long to wait for one", number, 30)
+  .option("--inline", "you do each job yourself, one at a time; the receipt says so");
 command("submit [job] [file]", "take a host job's result, and answer with the verdict", hosting, "submit");
+command(
+  "mcp",
+  "serve slipway's tools to a chat agent, over standard input and output",
+  () => import("./commands/mcp.ts"),
+  "mcp",
+);
 addSdd(program, command, runOptions);
 command("clean", "show and free workspaces, installs and caches", closing, "clean")
   .option("--dry-run", "only show them")

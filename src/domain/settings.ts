@@ -94,4 +94,6 @@ export interface Settings
   narrowed: boolean;
   /** Further paths that the sandbox hides. */
   unseen?: string[];
+  /** The roles whose jobs a host has done in its own conversation. */
+  inline?: Role[];
 }

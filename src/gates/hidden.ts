@@ -22,8 +22,8 @@ export async function hidden(subject: Subject): Promise<Outcome> {
 
   const run = await runBuilt(subject, command, files);
   // Outside the sandbox nothing stops a builder from looking for them.
-  const { sandbox, agent } = checker.parts.settings();
-  const kind = sandbox && agent !== "host" ? "hidden" : "independent";
+  const { sandbox, agent, inline } = checker.parts.settings();
+  const kind = inline?.includes("tester") ? "acceptance" : sandbox && agent !== "host" ? "hidden" : "independent";
   const common = {
     evidence: [run.evidence],
     notes: dropped.map(({ test: name, reason }) => `Dropped as wrong: ${name}: ${reason}`),

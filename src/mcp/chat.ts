@@ -6,7 +6,7 @@ import { isAbsolute, relative } from "node:path";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { BadInput } from "../domain/errors.ts";
-import { some } from "../domain/wording.ts";
+import { paragraphs, some } from "../domain/wording.ts";
 import { Runs } from "../journal/runs.ts";
 import type { RunState } from "../journal/state.ts";
 import { locate, originOf } from "../workspace/location.ts";
@@ -64,19 +64,26 @@ export class Chat {
     return (await this.runs()).find(id, purpose);
   }
 
-  /** What a command prints. It has a process group of its own, so that closing the chat never cuts an `accept` short. */
-  async text(args: readonly string[], input = ""): Promise<string> {
+  /** The command has a process group of its own, so that closing the chat never cuts an `accept` short. */
+  async #command(args: readonly string[], input = ""): Promise<{ out: string; warnings: string }> {
     const child = spawn(process.execPath, [this.#main, ...args], { cwd: this.root, detached: true });
     child.stdin.on("error", () => {}).end(input);
     const [out, said, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-    if (exit !== 0 && !out) throw new BadInput(said.trim() || `slipway ${args[0]} was ended before it answered.`);
-    return out.trimEnd();
+    if (exit !== 0 && !out) throw new BadInput(said.trim() || "The command was ended before it answered.");
+    return { out: out.trimEnd(), warnings: said.trim() };
   }
 
-  async json<T>(args: readonly string[], input?: string): Promise<T> {
-    const reply = JSON.parse(await this.text(["--json", ...args], input));
+  /** What a command prints at a terminal. */
+  async text(args: readonly string[]): Promise<string> {
+    const { out, warnings } = await this.#command(args);
+    return paragraphs(warnings, out);
+  }
+
+  async json<T>(args: readonly string[], input?: string): Promise<T & { warnings: string }> {
+    const { out, warnings } = await this.#command(["--json", ...args], input);
+    const reply = JSON.parse(out);
     if (reply.error) throw new BadInput(reply.error);
-    return reply;
+    return { ...reply, warnings };
   }
 }
 

@@ -2,13 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import {
-  CallToolRequestSchema,
-  type CallToolResult,
-  type ElicitRequestFormParams,
-  type ElicitResult,
-  ListToolsRequestSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { prompt } from "../agents/roles.ts";
 import { BadInput, causeOf } from "../domain/errors.ts";
 import { suggest } from "../domain/faults.ts";
@@ -18,7 +12,7 @@ import { amend, sdd, start } from "./tools/begin.ts";
 import { accept, askUser, stop } from "./tools/decide.ts";
 import { read, status } from "./tools/follow.ts";
 import { nextJob, submitJob } from "./tools/jobs.ts";
-import { Unanswered, User } from "./user.ts";
+import { type Elicit, Unanswered, User } from "./user.ts";
 
 /** What the server needs of the command that starts it. */
 interface Program {
@@ -47,13 +41,9 @@ export async function serve({ main, inert }: Program): Promise<void> {
 
   async function open(folder: string | undefined, signal: AbortSignal): Promise<Chat> {
     const root = await projectOf(folder, roots);
-    const elicit = (form: ElicitRequestFormParams): Promise<ElicitResult> =>
-      server.elicitInput(
-        JSON.parse(JSON.stringify(form, (_, value) => (typeof value === "string" ? inert(value) : value))),
-        { signal, timeout: DAY_MS },
-      );
-    const canAsk = server.getClientCapabilities()?.elicitation?.form;
-    return new Chat(main, root, new User(root, canAsk && elicit), signal);
+    const elicit: Elicit = (form) => server.elicitInput(form, { signal, timeout: DAY_MS });
+    const user = new User(root, inert, server.getClientCapabilities()?.elicitation?.form && elicit);
+    return new Chat(main, root, user, signal);
   }
 
   const reply = (text: string, isError?: boolean): CallToolResult => ({

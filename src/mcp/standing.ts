@@ -28,7 +28,9 @@ function nextCall(state: RunState): string | undefined {
   if (isBusy(state)) return hasHost(settings) ? "next_job." : "status, which waits for news.";
   if (status === "verified") return "tell the user what was and was not checked, then accept, which asks them.";
   if (status === "failed") return "tell the user why. amend tries again with new words; stop can discard it.";
-  return stop ? "ask_user, which puts this to them." : "ask_user, if the user wants it to go on.";
+  return stop
+    ? "show this to the user, then ask_user, which takes their answer."
+    : "ask_user, if the user wants it to go on.";
 }
 
 /** The terminal's summary of a run, and apart from it the command that it ends with. */

@@ -1,3 +1,4 @@
+import { independenceOf } from "../../domain/hosting.ts";
 import { describeRuling } from "../../domain/rulings.ts";
 import { OUTCOME, type SddOutcome } from "../../domain/sdd.ts";
 import { red } from "../../domain/verdict.ts";
@@ -82,6 +83,7 @@ export function runJson(state: RunState): Record<string, unknown> {
     critical: state.critical,
     rulings: rulingsOf(state),
     notes: [...state.notes],
+    independence: independenceOf(state.settings),
     stop: state.stop && { ...state.stop, key: undefined },
     conclusions,
     gates: [...(proof?.verdicts ?? []), ...conclusions.flatMap(({ verdicts }) => verdicts)],
@@ -128,6 +130,7 @@ export async function summaryText(location: Location, state: RunState, full = fa
       : [titled("Gates", gateLines(red(ofTasks).slice(0, 5), true))]),
     requirementsSection(proof?.requirements ?? []),
     findingsSection(proof?.findings ?? []),
+    proof && independenceOf(state.settings),
     sddOutcome(state)?.text,
     titled("Rulings made for you", bullets(rulingsOf(state).map(describeRuling))),
     full && titled("Notes", bullets([...state.notes])),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { BadInput } from "../../domain/errors.ts";
 import { STORES } from "../../domain/sdd.ts";
-import { bullets, paragraphs } from "../../domain/wording.ts";
+import { paragraphs } from "../../domain/wording.ts";
 import { describeGrants } from "../../plan/page.ts";
 import { type Chat, option } from "../chat.ts";
 import { standing } from "../standing.ts";
@@ -16,8 +16,9 @@ const detached = (hosted?: boolean): string[] => ["--detach", ...(hosted ? ["--a
 
 /** Words go in on standard input, so that they are never taken for a file or an option. */
 async function launch(chat: Chat, args: string[], words?: string): Promise<string> {
-  const { run, next } = await chat.json<{ run?: string; next?: string }>(args, words);
-  return run ? `In ${chat.root}\n${await standing(chat, run)}` : `This phase has nothing to do.\nNext: ${next}`;
+  const { run, next, warnings } = await chat.json<{ run?: string; next?: string }>(args, words);
+  if (!run) return `This phase has nothing to do.\nNext: ${next}`;
+  return paragraphs(warnings, `In ${chat.root}\n${await standing(chat, run)}`);
 }
 
 export const start = tool({
@@ -59,17 +60,21 @@ export const amend = tool({
     ];
     if (rights.length)
       await chat.user.confirm(
-        paragraphs(`Amend run ${run}? Like that one, the new run may:\n${bullets(rights)}`, `The amendment:\n${words}`),
+        {
+          question: `Amend run ${run}?`,
+          caution: `Like that one, the new run may ${rights.join("; ")}.`,
+          details: `The amendment:\n${words}`,
+          terminal: ["amend", `--run=${run}`, "--", words],
+        },
         "Amend it",
-        ["amend", `--run=${run}`, "--", words],
       );
     return launch(chat, ["amend", `--run=${run}`, "--detach", "-"], words);
   },
 });
 
 const CLOSING = {
-  archive: "Its deltas are merged into the main specs, and it is closed.",
-  abort: "Its open runs are discarded and its artifacts deleted.",
+  archive: (change = "") => `Archive ${change}, and merge its deltas into the main specs?`,
+  abort: (change = "") => `Abort ${change}, discard its open runs and delete its artifacts?`,
 };
 
 export const sdd = tool({
@@ -100,7 +105,12 @@ export const sdd = tool({
     const named = change ? [...base, change] : base;
     if (phase === "status") return chat.text(named);
     if (phase === "archive" || phase === "abort") {
-      await chat.user.confirm(`${phase} ${change} in ${chat.root}? ${CLOSING[phase]}`, `Yes, ${phase} it`, named);
+      const details = await chat.text(["sdd", "status", ...named.slice(2)]);
+      const caution = /^Next: .*/m.exec(details)?.[0].replace("Next:", "What is due:");
+      await chat.user.confirm(
+        { question: CLOSING[phase](change), caution, details, terminal: named },
+        `Yes, ${phase} it`,
+      );
       return chat.text([...named, "--yes"]);
     }
     return launch(chat, [...named, ...detached(hosted), ...(request === undefined ? [] : ["-"])], request);

@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { BadInput } from "../../domain/errors.ts";
 import type { Stop } from "../../domain/event.ts";
+import { independenceOf } from "../../domain/hosting.ts";
 import type { Question } from "../../domain/result.ts";
-import { dollars, paragraphs } from "../../domain/wording.ts";
+import { bullets, count, dollars, paragraphs } from "../../domain/wording.ts";
 import { buildsNothing, isOpen, type RunState } from "../../journal/state.ts";
+import { describeGrants } from "../../plan/page.ts";
 import { type Chat, option } from "../chat.ts";
 import { isBusy, standing, summaryOf } from "../standing.ts";
 import { runId, tool } from "../tool.ts";
@@ -20,8 +22,9 @@ async function askQuestions({ user }: Chat, { run }: RunState, questions: readon
   const fields = (name: string, field: (question: Question, number: number) => Fields[string]): Fields =>
     Object.fromEntries(questions.map((question, i) => [`${name}${i + 1}`, field(question, i + 1)]));
   const filled = await user.fill({
-    message: `Run ${run} has questions. The first option of each is the one it recommends.`,
-    required: fields("answer", ({ question, options }, n) => choice(`${n}. ${question}`, [...options, OTHER])),
+    question: `Run ${run} has questions. It recommends the first option of each.`,
+    details: paragraphs(...questions.map(({ question, options }, i) => `${i + 1}. ${question}\n${bullets(options)}`)),
+    required: fields("answer", ({ question, options }, n) => choice(`Question ${n}`, [...options, OTHER], question)),
     optional: fields("words", (_, n) => ({ type: "string", title: `Your own words on ${n}` })),
     terminal: ["resume", run],
   });
@@ -35,11 +38,17 @@ async function askQuestions({ user }: Chat, { run }: RunState, questions: readon
   return ["approve", run, ...answers.flatMap((answer) => option("answer", answer))];
 }
 
-async function askApproval({ user, root }: Chat, { run, request }: RunState, stop: Stop): Asking {
-  const { waits = "The plan waits for your approval.", page, prototype } = stop;
+async function askApproval({ user }: Chat, { run, request, settings }: RunState, stop: Stop): Asking {
+  const { waits = `Build the plan of run ${run}?`, page, prototype } = stop;
+  const grants = describeGrants(settings.asked ?? settings.grants);
+  const rights = [
+    ...(settings.sandbox ? [] : ["It has NO sandbox."]),
+    ...(grants.length ? [`It gets ${count(grants.length, "extra right")}: ${grants.join("; ")}`] : []),
+  ];
   const { decision, comment = "" } = await user.fill({
-    message: paragraphs(
-      `Run ${run}, in ${root}. ${waits}`,
+    question: waits,
+    caution: rights.join(" "),
+    details: paragraphs(
       prototype && `Try it: ${prototype.page ?? prototype.folder}`,
       page,
       // The chat's agent wrote the request, and a small change has no other brief.
@@ -54,14 +63,14 @@ async function askApproval({ user, root }: Chat, { run, request }: RunState, sto
   return ["approve", run, ...option("comment", words || undefined)];
 }
 
-async function askToResume({ user }: Chat, { run, status, reason = "", usd = 0, settings }: RunState): Asking {
-  const message = `Run ${run} is ${status}. ${reason}`;
+async function askToResume({ user }: Chat, { run, status, reason, usd = 0, settings }: RunState): Asking {
+  const about = { question: `Go on with run ${run}, which is ${status}?`, details: reason };
   if (usd < settings.budget) {
-    await user.confirm(message, "Go on with it", ["resume", run]);
+    await user.confirm({ ...about, terminal: ["resume", run] }, "Go on with it");
     return ["resume", run];
   }
   const { budget } = await user.fill({
-    message,
+    ...about,
     required: { budget: { type: "number", title: `New budget in dollars (${dollars(usd)} is spent)`, minimum: usd } },
     terminal: ["resume", run, "--budget", `${Math.ceil(usd * 2)}`],
   });
@@ -116,7 +125,9 @@ export const accept = tool({
       "Change only the working files": ["--no-commit"],
     };
     const { decision } = await chat.user.fill({
-      message: paragraphs(`Accept this into ${chat.root}?`, (await summaryOf(chat, state)).summary),
+      question: `Accept run ${run}, which is verified?`,
+      caution: independenceOf(state.settings),
+      details: (await summaryOf(chat, state)).summary,
       required: { decision: choice("Decision", Object.keys(ways)) },
       terminal: ["accept", run],
     });
@@ -133,7 +144,10 @@ export const stop = tool({
   async run({ run: id, discard }, chat) {
     const { run, status } = await chat.find(id, "change");
     if (discard) {
-      await chat.user.confirm(`Discard run ${run} (${status})?`, "Discard it", ["discard", run]);
+      await chat.user.confirm(
+        { question: `Discard run ${run} (${status})?`, terminal: ["discard", run] },
+        "Discard it",
+      );
       return chat.text(["discard", run, "--yes"]);
     }
     const stopped = await chat.json<{ status: string }>(["stop", run]);
