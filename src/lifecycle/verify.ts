@@ -32,6 +32,7 @@ export interface Verification {
   changedTests: string[];
   /** What keeps a run from being verified besides its gates. */
   open: string[];
+  sandbox: boolean;
 }
 
 interface Target {
@@ -146,6 +147,7 @@ export async function verify(
       gates,
       changedTests,
       open,
+      sandbox: target.settings.sandbox,
     };
   } finally {
     await checker.idle();
