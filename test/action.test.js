@@ -11,13 +11,15 @@ import { NODE } from "./support/samples.js";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const TEXT = readFileSync(join(ROOT, "action.yml"), "utf8");
 const { inputs, runs } = parse(TEXT);
-const BASE = "main$(touch${IFS}ran)";
+const BASE = "main$(>ran)";
 
 needs("actionlint")("actionlint passes the action's steps, and the workflow in the docs", (context) => {
   const example = /```yaml\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/ci.md"), "utf8"))[1];
   // It reads only an action's inputs, so the steps are also given to it as a workflow.
   const asWorkflow = {
-    on: { workflow_call: { inputs: Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: "string" }])) } },
+    on: {
+      workflow_call: { inputs: Object.fromEntries(Object.keys(inputs).map((name) => [name, { type: "string" }])) },
+    },
     jobs: { steps: { "runs-on": "ubuntu-latest", steps: runs.steps } },
   };
   const repo = project(context, {
@@ -44,14 +46,14 @@ function runAction(repo, checkout, given = {}, variables = {}) {
     RUNNER_TEMP: join(repo.top, "temp"),
     ...variables,
   };
-  const valueOf = (expression) =>
+  const evaluate = (expression) =>
     expression.includes("steps.history")
       ? /base=(.*)/.exec(readFileSync(output, "utf8"))[1]
       : (given[/inputs\.(\w+)/.exec(expression)[1]] ?? "");
   const job = { exit: 0, log: "" };
   for (const step of runs.steps) {
     if (step.name === "Build slipway" || (step.if ? step.if !== "always()" : job.exit)) continue;
-    const own = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, valueOf(value)]));
+    const own = Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, evaluate(value)]));
     const options = { cwd: checkout, env: { ...env, ...own }, encoding: "utf8" };
     const { status, stdout, stderr } = spawnSync("bash", ["--norc", "-eo", "pipefail", "-c", step.run], options);
     job.exit ||= status;
@@ -80,7 +82,10 @@ test("the action verifies a shallow checkout of a pull request, and always leave
   expect(failed.log).toMatch(/^::stop-commands::(\S+)\n.*Not verified.*\n::\1::\n$/s);
 
   const passed = runAction(repo, checkout, { retests: "a b.js\n**\n", args: "--test=node --test\n" });
-  expect([passed.exit, passed.summary]).toEqual([0, expect.stringMatching(/^✅ \*\*Verified.*--test chose.*alters or removes/s)]);
+  expect([passed.exit, passed.summary]).toEqual([
+    0,
+    expect.stringMatching(/^✅ \*\*Verified.*--test chose.*alters or removes/s),
+  ]);
   expect(existsSync(join(checkout, "ran"))).toBe(false);
 
   for (const [given, variables, cause] of [

@@ -40,12 +40,18 @@ describe("slipway install", () => {
     const user = project(context, {}, { init: false });
     const before = contentsOf(user.home);
     const dry = await user.cli("install", "Codex-CLI", "--dry-run");
-    expect([dry.exit, dry.stdout]).toEqual([0, expect.stringMatching(/Create .*config.toml\n {2}\+ \[mcp_servers.slipway]/)]);
+    expect([dry.exit, dry.stdout]).toEqual([
+      0,
+      expect.stringMatching(/Create .*config.toml\n {2}\+ \[mcp_servers.slipway]/),
+    ]);
     const unasked = await user.cli("install", "codex");
     expect([unasked.exit, unasked.stderr]).toEqual([2, expect.stringMatching(/\[mcp_servers.slipway].*Add --yes/s)]);
     expect(contentsOf(user.home)).toEqual(before);
 
-    expect((await user.cli("install", "codex", "--yes", "--json")).json).toMatchObject({ host: "codex", changed: true });
+    expect((await user.cli("install", "codex", "--yes", "--json")).json).toMatchObject({
+      host: "codex",
+      changed: true,
+    });
     expect((await user.cli("install", "codex")).stdout).toBe("slipway is already installed in Codex.\n");
     expect((await user.cli("install", "codex", "--undo", "-y")).stdout).toMatch(/^Remove .*is removed from Codex/s);
     expect(contentsOf(user.home)).toEqual(before);
@@ -90,7 +96,11 @@ describe("slipway install", () => {
     const [real, link] = [join(root, "dotfile.json"), join(root, ".cursor/mcp.json")];
     symlinkSync(real, link);
     const text = '\uFEFF{ // é\r\n\t"mcpServers": {\r\n\t\t"a": { "command": "a" }\r\n\t}\r\n}';
-    for (const encode of [(t) => Buffer.from(t), (t) => Buffer.from(t, "utf16le"), (t) => Buffer.from(t, "utf16le").swap16()]) {
+    for (const encode of [
+      (t) => Buffer.from(t),
+      (t) => Buffer.from(t, "utf16le"),
+      (t) => Buffer.from(t, "utf16le").swap16(),
+    ]) {
       writeFileSync(real, encode(text));
       chmodSync(real, 0o666);
       const before = contentsOf(root);
@@ -109,7 +119,10 @@ describe("slipway install", () => {
     for (const host of ["gemini", "codex", "cursor", "claude"]) install(host);
     expect(parseJson(read(".gemini/settings.json")).mcpServers.slipway).toEqual({ ...START, env: { A: "1" } });
     edit(".gemini/settings.json", (text) => `// Later\n${text}`);
-    edit(".codex/config.toml", (text) => `a = 1\n${text}x = 2\n\n# Mine\n[b]\nc = 3\n\n[mcp_servers.slipway.env]\nD = "4"\n`);
+    edit(
+      ".codex/config.toml",
+      (text) => `a = 1\n${text}x = 2\n\n# Mine\n[b]\nc = 3\n\n[mcp_servers.slipway.env]\nD = "4"\n`,
+    );
     edit(".cursor/mcp.json", (text) => JSON.stringify({ mcpServers: { b: {}, ...JSON.parse(text).mcpServers } }));
     edit(".claude/skills/slipway/serve.sh", () => "mine");
     expect(["gemini", "codex", "cursor", "claude"].flatMap((host) => undo(host).kept)).toEqual([
@@ -207,7 +220,9 @@ describe("an entry goes in and out of any layout, and no comment is lost", () =>
     ];
     const file = fc
       .tuple(fc.constantFrom("", "# remark\n", "a = 1\n\n"), fc.shuffledSubarray(tables), fc.boolean(), fc.boolean())
-      .map(([head, some, crlf, open]) => (head + some.join("")).slice(0, open ? -1 : undefined).replaceAll("\n", crlf ? "\r\n" : "\n"));
+      .map(([head, some, crlf, open]) =>
+        (head + some.join("")).slice(0, open ? -1 : undefined).replaceAll("\n", crlf ? "\r\n" : "\n"),
+      );
     fc.assert(fc.property(file, holds({ file: "f", format: toml, table: "s" })), { numRuns: 200 });
   });
 });

@@ -7,8 +7,32 @@ import { project } from "./support/project.js";
 
 const PIECES = [
   ..."` `` ``` * _ ~~ \\ | # > - = [ ] ( ) ! < & : @ $ 1. a".split(" "),
-  ...[" ", "\n", "\n\n", "\r", "\t", "    ", "\x07", "`".repeat(300), "@all", "&#64;all", "fixes #12", "GH-3", ":tada:"],
-  ...["<img src=x>", "<!--", "![a](b)", "[a]: b", "https://a.invalid", "www.a.invalid", "a@b.invalid", "|a|\n|-|", "[!NOTE]"],
+  ...[
+    " ",
+    "\n",
+    "\n\n",
+    "\r",
+    "\t",
+    "    ",
+    "\x07",
+    "`".repeat(300),
+    "@all",
+    "&#64;all",
+    "fixes #12",
+    "GH-3",
+    ":tada:",
+  ],
+  ...[
+    "<img src=x>",
+    "<!--",
+    "![a](b)",
+    "[a]: b",
+    "https://a.invalid",
+    "www.a.invalid",
+    "a@b.invalid",
+    "|a|\n|-|",
+    "[!NOTE]",
+  ],
 ];
 const HOSTILE = PIECES.join(" ");
 
@@ -43,7 +67,14 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
   const repo = project(context, { "a.js": "1\n" });
   const record = (run, text, n, status) => {
     const times = (make) => Array.from({ length: n }, (_, i) => make(i));
-    const verdict = (gate, outcome) => ({ gate, status: outcome, summary: text, detail: text, notes: [text], tree: "" });
+    const verdict = (gate, outcome) => ({
+      gate,
+      status: outcome,
+      summary: text,
+      detail: text,
+      notes: [text],
+      tree: "",
+    });
     const evidence = [{ command: text, exit: 0, log: "/private/log", counts: { pass: 3, fail: 0, skip: 0 } }];
     const proof = {
       type: "proof",
@@ -74,16 +105,57 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
     ];
     const tasks = times((i) => ({ id: `t${i}`, title: "T", brief: "B", owns: [`${i}.js`] }));
     const jobs = [{ role: "builder", task: "t0", turns: [1, 9], usd: 1.5 }];
-    recordRun(repo, run, { tasks, jobs, more: events.map((event) => [10, event]), end: 60, status, settings: { sandbox: true } });
+    recordRun(repo, run, {
+      tasks,
+      jobs,
+      more: events.map((event) => [10, event]),
+      end: 60,
+      status,
+      settings: { sandbox: true },
+    });
     repo.commit({ "a.js": `${run}\n`, [`@all|${run}.bin`]: "\0" });
     repo.git("update-ref", `refs/slipway/${run}/result`, "HEAD");
     return repo.cli("report", run, "--markdown");
   };
 
-  expect((await record("small", "Plain.", 1, "verified")).stdout.replaceAll("\n\n", "\n")).toMatchInlineSnapshot();
+  expect((await record("small", "Plain.", 1, "verified")).stdout.replaceAll("\n\n", "\n")).toMatchInlineSnapshot(`
+    "✅ **Verified.** slipway's run \`small\` is verified.
+    ## What changed
+    Goal: Do the work
+    - \`t0\`: Plain.
+    2 files:
+    - \`@all|small.bin\` (binary)
+    - \`a.js\` +1 −1
+    ## What was proved
+    - ✅ **clean-room**: Plain.
+      - Plain.
+      - \`Plain.\`: exit 0, 3 passed, 0 failed, 0 skipped
+    ## What was not checked
+    - ➖ **hidden**: Plain.
+      - Plain.
+    ## Requirements
+    - **PASS** \`R1\` Plain. (Plain.)
+    ## Rulings
+    - Plain. → yes (if wrong: little)
+    ## Open findings
+    - **warning**, \`Plain.:2\`: Plain.
+    ## Diagnosis
+    > **Cause**
+    > - Plain.
+    > Plain.
+    Checked by slipway:
+    - ✅ Plain.: Plain.
+    ## Notes
+    - Plain. 0
+    ## Time and cost
+    60 s, 1 job, $1.50 of $20.00.
+    "
+  `);
 
   const { stdout } = await record("huge", HOSTILE, 200, "failed");
   expectInert(stdout);
   expect(stdout.length).toBeLessThan(65_536);
-  expect(stdout).toMatch(/^❌ \*\*Not verified.*## What failed.*## Open findings\n\n- \*\*critical\*\*: The worst.*more\*.*## Time and cost/s);
+  expect(stdout).toMatch(
+    /^❌ \*\*Not verified.*## What failed.*## Open findings\n\n- \*\*critical\*\*: The worst.*more\*.*## Time and cost/s,
+  );
 });

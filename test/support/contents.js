@@ -7,6 +7,9 @@ export const contentsOf = (folder) =>
     readdirSync(folder, { recursive: true }).map((name) => {
       const path = join(folder, name);
       const found = lstatSync(path);
-      return [name, [found.mode, found.isFile() ? readFileSync(path, "latin1") : found.isSymbolicLink() && readlinkSync(path)]];
+      return [
+        name,
+        [found.mode, found.isFile() ? readFileSync(path, "latin1") : found.isSymbolicLink() && readlinkSync(path)],
+      ];
     }),
   );
