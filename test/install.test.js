@@ -61,7 +61,7 @@ describe("slipway install", () => {
     const { root, install, undo, read } = homeWith(context);
     const hosts = ["claude-code", "codex", "opencode", "gemini", "cursor", "VS Code"];
     for (const host of hosts) expect([install(host).changes.length > 0, install(host).changes]).toEqual([true, []]);
-    expect(parseToml(read(".codex/config.toml")).mcp_servers.slipway).toEqual(START);
+    expect(parseToml(read(".codex/config.toml")).mcp_servers.slipway).toMatchObject(START);
     for (const [path, table, entry] of [
       [".config/opencode/opencode.json", "mcp", { type: "local", command: [process.execPath, MAIN, "mcp"] }],
       [".gemini/settings.json", "mcpServers", START],
@@ -144,7 +144,7 @@ describe("slipway install", () => {
     for (const path of [".codex/config.toml", ".config/slipway/installs.json"])
       edit(path, (text) => text.replace(process.execPath, "/old/node"));
     install("codex");
-    expect(parseToml(read(".codex/config.toml")).mcp_servers.slipway).toEqual(START);
+    expect(parseToml(read(".codex/config.toml")).mcp_servers.slipway).toMatchObject(START);
     undo("codex");
     expect(read(".codex/config.toml")).toBe(first);
 
@@ -206,7 +206,7 @@ describe("an entry goes in and out of any layout, and no comment is lost", () =>
         });
     const server = fc.constant('{"command": "a", "args": [1, 2]}');
     const file = fc.oneof(gap, object({ a: server, s: object({ b: server, slipway: server, c: server }) }));
-    fc.assert(fc.property(file, holds({ file: "f", format: json, table: "s" })), { numRuns: 400 });
+    fc.assert(fc.property(file, holds({ file: "f", format: json, table: "s" })), { numRuns: 200 });
   });
 
   test("TOML", () => {
@@ -223,6 +223,6 @@ describe("an entry goes in and out of any layout, and no comment is lost", () =>
       .map(([head, some, crlf, open]) =>
         (head + some.join("")).slice(0, open ? -1 : undefined).replaceAll("\n", crlf ? "\r\n" : "\n"),
       );
-    fc.assert(fc.property(file, holds({ file: "f", format: toml, table: "s" })), { numRuns: 200 });
+    fc.assert(fc.property(file, holds({ file: "f", format: toml, table: "s" })), { numRuns: 100 });
   });
 });

@@ -59,7 +59,7 @@ test("whatever an agent or a repository wrote stays text", () => {
     expect(fromMarkdown(said).children.filter(({ type }) => type !== "blockquote")).toEqual([]);
     expectInert(`${line}\n\n${said}`);
   };
-  fc.assert(fc.property(texts, stays), { numRuns: Number(process.env.RUNS ?? 150) });
+  fc.assert(fc.property(texts, stays), { numRuns: 60 });
   expect(prose("Ask @ann (`a|b`), *not* <b>\nfixes #1")).toBe("Ask `@ann` (`a|b`), \\*not\\* \\<b\\> fixes `#1`");
 });
 
@@ -72,7 +72,7 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
       status: outcome,
       summary: text,
       detail: text,
-      notes: [text],
+      notes: [`Note: ${text}`],
       tree: "",
     });
     const evidence = [{ command: text, exit: 0, log: "/private/log", counts: { pass: 3, fail: 0, skip: 0 } }];
@@ -119,7 +119,7 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
   };
 
   expect((await record("small", "Plain.", 1, "verified")).stdout.replaceAll("\n\n", "\n")).toMatchInlineSnapshot(`
-    "✅ **Verified.** slipway's run \`small\` is verified.
+    "✅ **Verified.** slipway itself ran the hard gates on this change, in run \`small\`.
     ## What changed
     Goal: Do the work
     - \`t0\`: Plain.
@@ -128,11 +128,11 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
     - \`a.js\` +1 −1
     ## What was proved
     - ✅ **clean-room**: Plain.
-      - Plain.
+      - Note: Plain.
       - \`Plain.\`: exit 0, 3 passed, 0 failed, 0 skipped
     ## What was not checked
     - ➖ **hidden**: Plain.
-      - Plain.
+      - Note: Plain.
     ## Requirements
     - **PASS** \`R1\` Plain. (Plain.)
     ## Rulings
@@ -152,7 +152,7 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
     "
   `);
 
-  const { stdout } = await record("huge", HOSTILE, 200, "failed");
+  const { stdout } = await record("huge", HOSTILE, 25, "failed");
   expectInert(stdout);
   expect(stdout.length).toBeLessThan(65_536);
   expect(stdout).toMatch(

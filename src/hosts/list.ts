@@ -11,6 +11,8 @@ import { toml } from "./toml.ts";
 
 export interface Registration extends Listing {
   entry: Table;
+  /** More of the entry, which is the user's to change afterwards. */
+  defaults?: Table;
   /** What a new file starts as. */
   blank?: string;
 }
@@ -27,6 +29,10 @@ export interface Host {
 /** Whole paths, since an editor often lacks the shell's PATH. */
 export const PROGRAM = { node: process.execPath, main: fileURLToPath(new URL("../cli/main.js", import.meta.url)) };
 const START = { command: PROGRAM.node, args: [PROGRAM.main, "mcp"] };
+
+/** The variables by which a run finds slipway's settings and its agent's login. */
+const NEEDED = `XDG_CONFIG_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN
+  ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL OPENAI_API_KEY OPENAI_BASE_URL`.split(/\s+/);
 
 const folderOf = (variable: string, ...inHome: string[]): string =>
   resolve(process.env[variable] || join(homedir(), ...inHome));
@@ -67,6 +73,8 @@ const HOSTS: Record<string, { title: string; aliases: string[]; place(): Place }
         format: toml,
         table: "mcp_servers",
         entry: START,
+        // Codex hands a server only the variables that it names, and `accept` may take as long as the project's tests.
+        defaults: { env_vars: NEEDED, tool_timeout_sec: 1800 },
       }),
   },
   opencode: {

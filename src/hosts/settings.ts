@@ -13,7 +13,7 @@ export function register(registration: Registration, { settings: known }: Instal
   const { text, encode } = decoded(before ?? Buffer.from(blank), file);
   const present = entryIn(text, listing);
   // What the user has added to an entry that starts a program, such as variables, outlives a move of slipway or Node.
-  const entry = { ...(present?.command ? present : {}), ...listing.entry };
+  const entry = present?.command ? { ...present, ...listing.entry } : { ...listing.entry, ...listing.defaults };
   if (canonical(present) === canonical(entry)) return { changes: [], kept: [] };
 
   const undone = known && removeEntry(text, listing, known);

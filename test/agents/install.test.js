@@ -68,6 +68,9 @@ for (const [name, { program: binary, moved, file, text, listed, env }] of Object
       const top = place.startsWith("under") ? join(user.top, "another place") : user.home;
       Object.assign(user.env, env, top === user.home ? {} : { [moved[0]]: join(top, moved[1]) });
       writeFiles(top, { [file]: text });
+      // Claude Code starts servers only in a folder that its user has trusted.
+      const trust = JSON.stringify({ projects: { [user.root]: { hasTrustDialogAccepted: true } } });
+      writeFiles(user.env.CLAUDE_CONFIG_DIR ?? user.home, { ".claude.json": trust });
       const list = async () => {
         const running = promisify(execFile)(binary, ["mcp", "list"], { cwd: user.root, env: user.env });
         running.child.stdin.end();

@@ -11,6 +11,9 @@ import { obstacleMarkdown, verificationMarkdown } from "../views/markdown.ts";
 
 type Options = VerifyOptions & Common & { markdown?: boolean };
 
+/** These gates hold a run to its plan and its agents' word. A branch has neither, so their skips say nothing. */
+const OF_RUNS = ["task-checks", "contracts", "claims", "hidden", "regressions"];
+
 async function receipt(name: string | undefined, options: Options): Promise<Answer> {
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
@@ -28,7 +31,8 @@ async function receipt(name: string | undefined, options: Options): Promise<Answ
   const advice = tampered && "If those tests were meant to change, name their files with --retests.";
   const json = { run: state?.run, ref: state && refOf(state.run), ...result };
   if (options.markdown) {
-    const markdown = await verificationMarkdown(location, { ...result, gates: shown }, advice);
+    const telling = shown.filter((verdict) => state || verdict.status !== "skip" || !OF_RUNS.includes(verdict.gate));
+    const markdown = await verificationMarkdown(location, { ...result, gates: telling }, advice);
     return { json: { ...json, markdown }, text: markdown, exit: EXIT[status] };
   }
   const text = paragraphs(

@@ -48,7 +48,7 @@ function wordsOf(node: Node): string {
 
 function rewritten(node: Node): string {
   if (node.type === "code" || node.type === "html") return block(node.value);
-  if (node.type === "list") return bullets(node.children.map(rewritten));
+  if (node.type === "list") return bullets(node.children.map(rewritten).filter(Boolean));
   if (node.type === "listItem" || node.type === "blockquote") return paragraphs(...node.children.map(rewritten));
   const text = wordsOf(node);
   // A table is only readable with its lines kept.

@@ -31,22 +31,30 @@ function fitting(parts: readonly string[], room = SHARE): string[] {
   return over < 0 ? [...parts] : [...parts.slice(0, over), `*and ${parts.length - over} more*`];
 }
 
-const list = (items: readonly string[], room = SHARE): string => bullets(fitting(items, room));
+/** An empty item would be read as the underline of a heading. */
+const list = (items: readonly string[], room = SHARE): string => bullets(fitting(items.filter(Boolean), room));
 
 const withDetails = (head: string, details: readonly string[]): string =>
-  details.length ? `${head}\n${list(details, SHARE / 3)}` : head;
+  `${head}\n${list(details, SHARE / 3)}`.trimEnd();
 
 const describeEvidence = ({ command, exit, counts }: Evidence): string =>
   `${code(command)}: exit ${exit}${counts ? `, ${counts.pass} passed, ${counts.fail} failed, ${counts.skip} skipped` : ""}`;
 
+const nameOf = (gate: string, task?: string): string => `**${prose(task ? `${task}: ${gate}` : gate)}**`;
+
 const gateItem = ({ gate, task, status, summary, notes = [], evidence = [] }: Verdict): string =>
-  withDetails(`${MARKS[status]} **${prose(task ? `${task}: ${gate}` : gate)}**: ${prose(summary)}`, [
-    ...new Set([...notes.flatMap((note) => note.split("\n")).map(prose), ...evidence.map(describeEvidence)]),
+  withDetails(`${MARKS[status]} ${nameOf(gate, task)}: ${prose(summary)}`, [
+    ...new Set([
+      ...notes.flatMap((note) => (summary.startsWith(note) ? [] : note.split("\n"))).map(prose),
+      ...evidence.map(describeEvidence),
+    ]),
   ]);
 
 function gateSections(verdicts: readonly Verdict[]): string[] {
   const having = (status: Verdict["status"]): Verdict[] => verdicts.filter((verdict) => verdict.status === status);
-  const outputs = having("fail").flatMap(({ gate, detail }) => (detail ? `${prose(gate)}:\n\n${block(detail)}` : []));
+  const outputs = having("fail").flatMap(({ gate, task, detail }) =>
+    detail ? `${nameOf(gate, task)}:\n\n${block(detail.replace(/^(`{3,})\n(.*)\n\1$/s, "$2"))}` : [],
+  );
   return [
     section("What failed", paragraphs(list(having("fail").map(gateItem)), ...fitting(outputs))),
     section("What was proved", list(having("pass").map(gateItem)) || "Nothing."),
@@ -97,8 +105,10 @@ const verdictLine = (verified: boolean, rest: string): string =>
 /** A pull request's description. */
 export async function runMarkdown(location: Location, state: RunState): Promise<string> {
   const { run, status, reason, proof, plan, landing } = state;
-  const stands = `slipway's run ${code(run)} is ${status}.${reason ? ` ${prose(reason)}` : ""}`;
   const verified = status === "accepted" ? landing?.verified === true : status === "verified";
+  const stands = verified
+    ? `slipway itself ran the hard gates on this change, in run ${code(run)}.`
+    : `slipway's run ${code(run)} is ${status}.${reason ? ` ${prose(reason)}` : ""}`;
   const tasks = [...state.tasks].map(([id, task]) => {
     const { summary, unplanned = [] } = state.checkpoints.get(id) ?? {};
     const head = `${code(id)}: ${summary === undefined ? `**${task.status}** ${prose(task.reason ?? "")}` : prose(summary)}`;
