@@ -1,4 +1,5 @@
 import { describe, test } from "vitest";
+import { recordRun } from "./support/journal.js";
 import { addTests } from "./support/languages.js";
 import { gateOf, project } from "./support/project.js";
 import { ADD_TESTS, builds, NODE } from "./support/samples.js";
@@ -58,7 +59,14 @@ describe.concurrent("slipway verify", () => {
 
   test("says what is wrong with its arguments", async (context) => {
     const repo = project(context, NODE);
+    recordRun(repo, "asked", {
+      flow: "spike",
+      tasks: [{ id: "a", title: "A", brief: "A", owns: ["a"] }],
+      jobs: [],
+      end: 1,
+    });
     for (const [args, message] of [
+      [["asked"], "builds no change to verify"],
       [["topic"], '"topic" is not a run. To verify a branch'],
       [["topic", "--base", "main"], '"topic" is not a branch or commit'],
       [["--base", "main"], "there is no change to verify"],

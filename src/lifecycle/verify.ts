@@ -12,7 +12,7 @@ import { judge, NO_PROMISES, subjectOf } from "../gates/gate.ts";
 import { hardGates } from "../gates/index.ts";
 import { redGreenOf } from "../gates/red-green.ts";
 import { placeOfTest, testChanges } from "../gates/test-changes.ts";
-import { type RunState, refOf } from "../journal/state.ts";
+import { buildsNothing, type RunState, refOf } from "../journal/state.ts";
 import type { Location } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
 import { checkerFor, siteFor } from "./own.ts";
@@ -58,6 +58,8 @@ async function redGreenAgain(
 }
 
 async function runTarget(repository: Repository, state: RunState, options: VerifyOptions): Promise<Target> {
+  if (buildsNothing(state))
+    throw new BadInput(`Run ${state.run} builds no change to verify. Name another run, or a branch with --base.`);
   const tasks = state.plan?.tasks ?? [];
   const again = (checker: Checker, task: Task): Promise<Verdict[]> | [] => {
     const done = state.checkpoints.get(task.id);
