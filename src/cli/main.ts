@@ -111,7 +111,7 @@ command(
   "print the receipt, and where the time and money went",
   () => import("./commands/report.ts"),
   "report",
-);
+).option("--markdown", "print it as a pull request's description");
 command("open [run]", "make an installed checkout of the result to try, and print its path", closing, "open");
 command("accept [run]", "commit the verified change onto HEAD, all or nothing", closing, "accept")
   .option("--branch <name>", "commit it on a new branch, and leave the checkout alone")
@@ -128,7 +128,8 @@ checkOptions(
   ),
 )
   .option("--base <ref>", "verify a branch (by default HEAD) against this")
-  .option("--retests <paths...>", "test files whose tests the branch may change or remove");
+  .option("--retests <paths...>", "test files whose tests the branch may change or remove")
+  .option("--markdown", "print the receipt as Markdown");
 command(
   "lint <file>",
   "check a plan; print its graph, critical path and estimate",
@@ -149,6 +150,15 @@ addSdd(program, command, runOptions);
 command("clean", "show and free workspaces, installs and caches", closing, "clean")
   .option("--dry-run", "only show them")
   .option("--closed", "also delete accepted and discarded runs, with their refs and receipts");
+command(
+  "install <host>",
+  "add slipway to claude, codex, opencode, gemini, cursor or vscode",
+  () => import("./commands/install.ts"),
+  "install",
+)
+  .option("--undo", "take it out again")
+  .option("--dry-run", "only show what would change")
+  .option("-y, --yes", "don't ask");
 command("doctor", "check git, the agent, its login and the sandbox", () => import("./commands/doctor.ts"), "doctor")
   .option("--live", "prove the login with one real, sandboxed call")
   .option("--agent <name>", "claude or host")

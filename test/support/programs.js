@@ -10,6 +10,7 @@ const probes = {
   postgres: "ls /usr/lib/postgresql/*/bin/initdb",
   chromium: "command -v chromium",
   uv: "uv --version",
+  actionlint: "actionlint -version && shellcheck --version",
   script: "script --version",
   "git-lfs": "git lfs version",
   "ssh-keygen": "command -v ssh-keygen",

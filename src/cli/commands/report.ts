@@ -71,10 +71,14 @@ const pathTable = (path: Stretch[]): string =>
     ]),
   );
 
-export async function report(id: string | undefined): Promise<Answer> {
+export async function report(id: string | undefined, options: { markdown?: boolean }): Promise<Answer> {
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
   const state = runs.find(id, "read");
+  if (options.markdown) {
+    const markdown = await (await import("../views/markdown.ts")).runMarkdown(location, state);
+    return { json: { ...runJson(state), markdown }, text: markdown };
+  }
   const spend = { role: spendBy(state, "role"), model: spendBy(state, "model"), task: spendBy(state, "task") };
   const { tokens, cacheHitRate } = spendOf([...state.jobs.values()], state);
   const timeline = timelineOf(readEntries(runs.folder(state.run)).entries);

@@ -28,7 +28,7 @@ export function gateLines(verdicts: readonly Verdict[], full: boolean): string {
 }
 
 /** The gates that ran for each task, as one line a gate. */
-function acrossTasks(verdicts: readonly Verdict[], gate: string): Verdict[] {
+export function acrossTasks(verdicts: readonly Verdict[], gate: string): Verdict[] {
   const all = verdicts.filter((verdict) => verdict.gate === gate);
   if (all.length < 2) return all.map((verdict) => ({ ...verdict, task: undefined }));
   const having = (status: Verdict["status"]): string[] =>

@@ -11,7 +11,7 @@ import { conclusionSections, staleSection } from "./conclusions.ts";
 import { findingsSection, gateLines, proofSections, requirementsSection, taskVerdicts } from "./gates.ts";
 import { jobSeconds, jobSpend, runSeconds, taskTable, totals } from "./tasks.ts";
 
-const sddOutcome = ({ steps }: RunState): SddOutcome | undefined => steps.get(OUTCOME) as SddOutcome | undefined;
+export const sddOutcome = ({ steps }: RunState): SddOutcome | undefined => steps.get(OUTCOME) as SddOutcome | undefined;
 
 function nextCommand(state: RunState): string {
   const { run, status, stop, settings, usd = 0 } = state;
