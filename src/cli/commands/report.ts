@@ -1,58 +1,22 @@
-import { NO_TOKENS, type Tokens } from "../../domain/job.ts";
 import { dollars, duration, paragraphs } from "../../domain/wording.ts";
 import { readEntries } from "../../journal/journal.ts";
 import { Runs } from "../../journal/runs.ts";
-import type { JobState, RunState } from "../../journal/state.ts";
+import { type NamedSpend, spendBy, spendOf } from "../../journal/spend.ts";
 import { timelineOf } from "../../journal/timeline.ts";
+import { criticalPath, type Stretch } from "../../lifecycle/critical-path.ts";
 import { mustLocate } from "../../workspace/location.ts";
 import { type Answer, table, titled } from "../output.ts";
-import { criticalPath, type Stretch } from "../views/critical-path.ts";
 import { taskVerdicts } from "../views/gates.ts";
 import { runJson, summaryText } from "../views/summary.ts";
-import { jobSeconds, jobSpend } from "../views/tasks.ts";
 
 const MOST_ROWS = 30;
 
-interface Spend {
-  jobs: number;
-  seconds: number;
-  usd: number | null;
-  tokens: Tokens;
-  /** The share of input tokens that were read from the provider's cache. */
-  cacheHitRate: number | null;
-}
-
 const percent = (share: number): string => `${Math.round(100 * share)}%`;
-
-function spendOf(jobs: readonly JobState[], state: RunState): Spend {
-  const tokens = { ...NO_TOKENS };
-  for (const job of jobs) for (const kind of Object.keys(tokens) as (keyof Tokens)[]) tokens[kind] += job.tokens[kind];
-  const sent = tokens.input + tokens.cacheRead + tokens.cacheWrite;
-  return {
-    jobs: jobs.length,
-    seconds: jobSeconds(jobs, state),
-    usd: jobSpend(jobs) ?? null,
-    tokens,
-    cacheHitRate: sent ? tokens.cacheRead / sent : null,
-  };
-}
-
-/** The dearest first, or the slowest where no spend was reported. */
-function spendBy(state: RunState, key: "role" | "model" | "task"): (Spend & { name: string })[] {
-  const groups = new Map<string, JobState[]>();
-  for (const job of state.jobs.values()) {
-    const name = job[key];
-    if (name !== undefined) groups.set(name, [...(groups.get(name) ?? []), job]);
-  }
-  return [...groups]
-    .map(([name, jobs]) => ({ name, ...spendOf(jobs, state) }))
-    .sort((a, b) => (b.usd ?? 0) - (a.usd ?? 0) || b.seconds - a.seconds);
-}
 
 const shortTable = (rows: string[][]): string =>
   table(rows.slice(0, MOST_ROWS)) + (rows.length > MOST_ROWS ? `\nand ${rows.length - MOST_ROWS} more, in --json` : "");
 
-const spendTable = (rows: (Spend & { name: string })[]): string =>
+const spendTable = (rows: NamedSpend[]): string =>
   shortTable(
     rows.map(({ name, jobs, seconds, usd, cacheHitRate }) => [
       name,

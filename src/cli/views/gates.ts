@@ -1,13 +1,12 @@
 import type { Finding } from "../../domain/result.ts";
 import type { Compliance, Evidence, Verdict } from "../../domain/verdict.ts";
-import { bullets, count, duration, some } from "../../domain/wording.ts";
-import type { RunState } from "../../journal/state.ts";
+import { bullets, duration } from "../../domain/wording.ts";
+import { onlyOfTasks, taskVerdicts } from "../../journal/verdicts.ts";
 import { indent, table, titled } from "../output.ts";
 
-const WORDS = { pass: "passed", fail: "FAILED", skip: "skipped" };
+export { taskVerdicts };
 
-export const taskVerdicts = (state: RunState): Verdict[] =>
-  [...state.tasks.values()].flatMap(({ verdicts }) => [...verdicts.values()]);
+const WORDS = { pass: "passed", fail: "FAILED", skip: "skipped" };
 
 function describeEvidence({ command, exit, counts, seconds, tree, log }: Evidence): string {
   const tests = counts ? `${counts.pass} passed, ${counts.fail} failed, ${counts.skip} skipped` : "by exit status";
@@ -27,35 +26,9 @@ export function gateLines(verdicts: readonly Verdict[], full: boolean): string {
     .join("\n");
 }
 
-/** The gates that ran for each task, as one line a gate. */
-export function acrossTasks(verdicts: readonly Verdict[], gate: string): Verdict[] {
-  const all = verdicts.filter((verdict) => verdict.gate === gate);
-  if (all.length < 2) return all.map((verdict) => ({ ...verdict, task: undefined }));
-  const having = (status: Verdict["status"]): string[] =>
-    all.flatMap((verdict) => (verdict.status === status ? (verdict.task ?? "") : []));
-  const [passed, skipped] = [having("pass"), having("skip")];
-  const notes = all.flatMap(({ task, notes = [] }) => notes.map((note) => `${task}: ${note}`));
-  const summary = [
-    ...(passed.length ? [`Ran for ${count(passed.length, "task")}.`] : []),
-    ...(skipped.length ? [`Not run for ${some(skipped, 5)}.`] : []),
-  ].join(" ");
-  return [
-    {
-      gate,
-      tree: "",
-      status: having("fail").length ? "fail" : passed.length ? "pass" : "skip",
-      summary,
-      notes: notes.length ? [some(notes, 6, "\n")] : [],
-    },
-  ];
-}
-
 /** What was proved, and apart from that what was not checked and why. */
 export function proofSections(verdicts: readonly Verdict[], ofTasks: readonly Verdict[], full: boolean): string[] {
-  const all = [
-    ...verdicts,
-    ...(full ? ofTasks : ["red-green", "mutation"].flatMap((gate) => acrossTasks(ofTasks, gate))),
-  ];
+  const all = [...verdicts, ...(full ? ofTasks : onlyOfTasks(ofTasks))];
   return [
     titled(
       "Gates",

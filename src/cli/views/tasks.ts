@@ -1,6 +1,9 @@
 import { count, dollars, duration } from "../../domain/wording.ts";
+import { jobSeconds, jobSpend, runSeconds } from "../../journal/spend.ts";
 import type { JobState, RunState } from "../../journal/state.ts";
 import { table } from "../output.ts";
+
+export { jobSeconds, jobSpend, runSeconds };
 
 const MARKS = {
   pending: "·",
@@ -12,18 +15,6 @@ const MARKS = {
   failed: "✗",
   blocked: "⊘",
 };
-
-const since = (start: number | undefined, state: RunState): number =>
-  start === undefined ? 0 : ((state.status === "running" ? Date.now() : state.lastAt) - start) / 1000;
-
-export const runSeconds = (state: RunState): number => state.seconds + since(state.runningSince, state);
-
-export const jobSeconds = (jobs: readonly JobState[], state: RunState): number =>
-  jobs.reduce((sum, job) => sum + job.seconds + since(job.workingSince, state), 0);
-
-/** Undefined where no job reported its spend: that is not the same as free. */
-export const jobSpend = (jobs: readonly JobState[]): number | undefined =>
-  jobs.some(({ usd }) => usd !== undefined) ? jobs.reduce((sum, { usd = 0 }) => sum + usd, 0) : undefined;
 
 export function totals(state: RunState): string {
   const { usd, notional, settings, jobs } = state;

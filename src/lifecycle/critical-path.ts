@@ -1,8 +1,8 @@
-import type { JobStarted } from "../../domain/event.ts";
-import { slotsOf } from "../../domain/settings.ts";
-import type { RunState } from "../../journal/state.ts";
-import type { Timeline, Turn } from "../../journal/timeline.ts";
-import { type Graph, graphOf, predecessors } from "../../plan/graph.ts";
+import type { JobStarted } from "../domain/event.ts";
+import { slotsOf } from "../domain/settings.ts";
+import type { RunState } from "../journal/state.ts";
+import type { Timeline, Turn } from "../journal/timeline.ts";
+import { type Graph, graphOf, predecessors } from "../plan/graph.ts";
 
 /** A stretch of the critical path. One with no job is slipway's own: git, installs, checks, and waits for the provider. */
 export interface Stretch {
