@@ -1,10 +1,14 @@
+import { writeFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { BadInput } from "../../domain/errors.ts";
 import { dollars, duration, paragraphs } from "../../domain/wording.ts";
 import { readEntries } from "../../journal/journal.ts";
 import { Runs } from "../../journal/runs.ts";
 import { type NamedSpend, spendBy, spendOf } from "../../journal/spend.ts";
+import type { RunState } from "../../journal/state.ts";
 import { timelineOf } from "../../journal/timeline.ts";
 import { criticalPath, type Stretch } from "../../lifecycle/critical-path.ts";
-import { mustLocate } from "../../workspace/location.ts";
+import { type Location, mustLocate } from "../../workspace/location.ts";
 import { type Answer, table, titled } from "../output.ts";
 import { taskVerdicts } from "../views/gates.ts";
 import { runJson, summaryText } from "../views/summary.ts";
@@ -35,13 +39,25 @@ const pathTable = (path: Stretch[]): string =>
     ]),
   );
 
-export async function report(id: string | undefined, options: { markdown?: boolean }): Promise<Answer> {
+async function writePage(location: Location, state: RunState, path: string): Promise<Answer> {
+  const { reportHtml } = await import("../../board/report.ts");
+  const html = await reportHtml(location, state.run, (one) => runJson(one).next as string | undefined);
+  const file = resolve(path);
+  await writeFile(file, html).catch(({ code }: NodeJS.ErrnoException) => {
+    const why = { ENOENT: "its folder doesn't exist", EISDIR: "it is a folder", EACCES: "you may not write there" };
+    throw new BadInput(`--html ${path} can't be written: ${why[code as keyof typeof why] ?? code}.`);
+  });
+  return { json: { ...runJson(state), html: file }, text: `Wrote the report of run ${state.run} to ${file}` };
+}
+
+export async function report(id: string | undefined, { html, markdown }: { html?: string; markdown?: boolean }): Promise<Answer> {
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
   const state = runs.find(id, "read");
-  if (options.markdown) {
-    const markdown = await (await import("../views/markdown.ts")).runMarkdown(location, state);
-    return { json: { ...runJson(state), markdown }, text: markdown };
+  if (html !== undefined) return writePage(location, state, html);
+  if (markdown) {
+    const text = await (await import("../views/markdown.ts")).runMarkdown(location, state);
+    return { json: { ...runJson(state), markdown: text }, text };
   }
   const spend = { role: spendBy(state, "role"), model: spendBy(state, "model"), task: spendBy(state, "task") };
   const { tokens, cacheHitRate } = spendOf([...state.jobs.values()], state);
