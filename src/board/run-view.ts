@@ -81,6 +81,7 @@ export function runView({ state, entries, version }: Reading, next: string | und
   const row = runRow(state);
   return {
     ...row,
+    title: state.plan?.goal ?? row.title,
     version,
     reason: state.reason,
     flow: state.flow,

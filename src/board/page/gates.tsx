@@ -7,7 +7,7 @@ import { Mark, OUTCOMES } from "./mark.tsx";
 
 /** What a gate looks at, for a reader who doesn't know its name. A gate that isn't here goes by its name. */
 const SUBJECTS: Record<string, string> = {
-  baseline: "Before the change",
+  baseline: "Baseline",
   change: "The change",
   check: "The task's tests",
   "clean-room": "Whole test suite",
@@ -22,6 +22,8 @@ const SUBJECTS: Record<string, string> = {
   regressions: "Verifier's attacks",
   "red-green": "Tests need the change",
   mutation: "Planted faults",
+  reproduction: "The fault's reproduction",
+  pins: "Pinned behaviour",
 };
 
 const Log = ({ name }: { name: string }): VNode => (

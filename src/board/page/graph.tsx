@@ -11,6 +11,7 @@ import { href } from "./route.ts";
 
 /** Nobody can follow the arrows between more tasks than this, so a larger plan is shown stage by stage. */
 const MOST_NODES = 30;
+const MOST_NAMED = 6;
 const NODE = { width: 184, height: 56 };
 
 interface Point {
@@ -69,7 +70,7 @@ function Diagram(): VNode {
           return (
             <a
               key={id}
-              class={`node ${critical.includes(id) ? "critical" : ""}`}
+              class={`node ${sign.tone}  ${critical.includes(id) ? "critical" : ""}`}
               style={Object.fromEntries(Object.entries(box).map(([name, size]) => [name, `${size}px`]))}
               href={href(run, "tasks", id)}
               title={title}
@@ -142,13 +143,13 @@ function Legend(): VNode {
           <i class="idle critical" />
           <span>
             Critical path:{" "}
-            {critical.slice(0, 12).map((id, i) => [
+            {critical.slice(0, MOST_NAMED).map((id, i) => [
               i ? " → " : "",
               <a key={id} href={href(run, "tasks", id)}>
                 {id}
               </a>,
             ])}
-            {critical.length > 12 && ` and ${critical.length - 12} more`}
+            {critical.length > MOST_NAMED && ` and ${critical.length - MOST_NAMED} more`}
           </span>
         </span>
       )}

@@ -48,20 +48,20 @@ export function Findings({ findings, most = 20 }: { findings: readonly Finding[]
   );
 }
 
-export function Rulings(): VNode | null {
+export function Rulings({ most, early }: { most: number; early?: boolean }): VNode | null {
   const { rulings } = useRun();
-  const [shown, more] = useSome(rulings, 3);
+  const [shown, more] = useSome(rulings, most);
   if (!rulings.length) return null;
   return (
-    <Card title="Rulings made for you" aside={rulings.length}>
+    <Card title="Rulings made for you" aside={rulings.length} early={early}>
       <ul class="items">
         {shown.map(({ question, choice, cost, by }) => (
           <li key={`${by} ${question}`}>
             <p class="text">
-              <Sentence text={question} />{" "}
-              <strong>
-                <Sentence text={choice} />
-              </strong>
+              <Sentence text={question} />
+            </p>
+            <p class="text strong">
+              <Sentence text={choice} />
             </p>
             <p class="muted small">
               If wrong: <Sentence text={cost} />

@@ -8,8 +8,15 @@ interface Parent {
   children?: ComponentChildren;
 }
 
-export const Card = ({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }): VNode => (
-  <section class="card">
+interface CardProps extends Parent {
+  title: string;
+  aside?: ComponentChildren;
+  /** Whether it comes before the others where two columns become one. */
+  early?: boolean;
+}
+
+export const Card = ({ title, aside, early, children }: CardProps): VNode => (
+  <section class={early ? "card early" : "card"}>
     <header>
       <h2>{title}</h2>
       {aside && <div class="aside">{aside}</div>}

@@ -10,28 +10,45 @@ import { Rulings } from "./judgement.tsx";
 import { Card, Command, Sentence, useSome } from "./layout.tsx";
 import { Mark } from "./mark.tsx";
 import { Markdown } from "./markdown.tsx";
+import { href } from "./route.ts";
 
 /** What the user consents to. It is shown letter for letter, and never folded away. */
 const CONSENT = /^(Commands that will run|Approving also)/;
 const GRAVE = /NO sandbox|^Approving also/;
+
+function Item({ text }: { text: string }): VNode {
+  const { run, rows } = useRun();
+  const [first = "", ...rest] = text.split(/\n\s*/);
+  const id = first.split(": ")[0] ?? "";
+  const isTask = rest.length > 0 && rows.some((row) => row.id === id);
+  return (
+    <li>
+      {isTask && (
+        <a class="strong" href={href(run, "tasks", id)}>
+          {id}
+        </a>
+      )}
+      <Sentence text={isTask ? first.slice(id.length + 1) : first} />
+      {rest.length > 0 && <p class="muted small">{rest.join(" · ")}</p>}
+    </li>
+  );
+}
 
 function Listing({ title, items }: { title: string; items: string[] }): VNode {
   const exact = CONSENT.test(title);
   const [shown, more] = useSome(items, exact ? Infinity : 12);
   return (
     <Card title={title} aside={GRAVE.test(title) && <Mark tone="warn" label="Take care" />}>
-      <ul class={`items ${exact ? "exact" : ""}`}>
-        {shown.map((item, i) => {
-          const [first = "", ...rest] = item.split("\n  ");
-          const [, name, said = first] = /^([^:\n]{1,40}): (.*)$/s.exec(first) ?? [];
-          return (
-            <li key={i} class="text">
-              {name && <strong>{name} </strong>}
-              {exact ? <code>{[said, ...rest].join("\n")}</code> : <Sentence text={said} />}
-              {!exact && rest.length > 0 && <p class="muted small">{rest.join(" · ")}</p>}
+      <ul class="items">
+        {shown.map((item, i) =>
+          exact ? (
+            <li key={i}>
+              <pre>{item}</pre>
             </li>
-          );
-        })}
+          ) : (
+            <Item key={i} text={item} />
+          ),
+        )}
       </ul>
       {more}
     </Card>
@@ -41,27 +58,34 @@ function Listing({ title, items }: { title: string; items: string[] }): VNode {
 /** The page that the terminal shows, whole. Each of its titled lists becomes a card, and the rest leads. */
 function PlanPage({ page }: { page: string }): VNode {
   const blocks = page.split("\n\n").map((block) => block.split("\n- "));
-  const isList = ([title = "", ...items]: string[]): boolean => items.length > 0 && !title.includes("\n");
+  const isList = ([title = "", ...items]: string[]): boolean =>
+    items.length > 0 && !title.includes("\n") && !title.startsWith("Goal: ");
   const lines = blocks.flatMap((block) => (isList(block) ? [] : block.join("\n- ").split("\n")));
   return (
     <>
       <Card title="The plan">
-        <div class="body">
-          {lines.map((line, i) => {
+        <div class="body terms">
+          {lines.flatMap((line, i) => {
             const [, name, said = line] = /^(Goal|Critical path|Estimate): (.*)$/.exec(line) ?? [];
-            return (
-              <p key={i} class="text spaced">
-                {name && <strong>{name} </strong>}
-                {said}
-              </p>
-            );
+            return [
+              <span key={`name ${i}`} class="muted">
+                {name}
+              </span>,
+              <span key={i}>{said}</span>,
+            ];
           })}
         </div>
       </Card>
       <TaskGraph />
-      {blocks.filter(isList).map(([title = "", ...items], i) => (
-        <Listing key={i} title={title} items={items} />
-      ))}
+      {blocks
+        .filter(isList)
+        .map(([title = "", ...items], i) =>
+          title === "Rulings made for you" ? (
+            <Rulings key={i} most={12} />
+          ) : (
+            <Listing key={i} title={title} items={items} />
+          ),
+        )}
     </>
   );
 }
@@ -184,7 +208,7 @@ export function Decision({ stop, acting }: { stop: StopView; acting: Acting }): 
             <Markdown text={page} />
           </section>
         )}
-        {!page && isPlan(stop) && tasks > 0 && [<TaskGraph key="graph" />, <Rulings key="rulings" />]}
+        {!page && isPlan(stop) && tasks > 0 && [<TaskGraph key="graph" />, <Rulings key="rulings" most={12} />]}
         {conclusions.map((one) => !page?.includes(one.text) && <Concluded key={one.title} {...one} />)}
       </div>
       <section class="card reply">

@@ -23,7 +23,7 @@ export function AtWork({ agents }: { agents: readonly Activity[] }): VNode | nul
   const [shown, more] = useSome(agents, 8);
   if (!agents.length) return null;
   return (
-    <Card title="At work now">
+    <Card title="At work now" early>
       <ul class="items">
         {shown.map(({ job, role, task, model, seconds, doing }) => (
           <li key={job} class="marked">
@@ -75,8 +75,14 @@ function Changed(): VNode | null {
 
 /** What was proved, and apart from that what was not. */
 function Proved(): VNode | null {
-  const { gates, caveats, requirements, run } = useRun();
-  if (!gates.length) return null;
+  const { gates, caveats, requirements, run, status, tasks } = useRun();
+  if (!gates.length && (!tasks || status === "running")) return null;
+  if (!gates.length)
+    return (
+      <Card title="Not checked">
+        <p class="body muted">The gates have not run on the result as a whole, and it has had no final review.</p>
+      </Card>
+    );
   const [passed, skipped] = ["pass", "skip"].map((wanted) => gates.filter(({ status }) => status === wanted));
   const unshown = requirements.filter(({ status }) => status === "SKIP");
   const gaps = [...unshown.slice(0, 3).map(({ id, text }) => `No test shows ${id}: ${text}`), ...caveats];
@@ -135,8 +141,8 @@ export function Summary({ acting }: { acting: Acting }): VNode {
       <div class="columns">
         <div class="stack">
           {failed.length > 0 && (
-            <Card title={view.status === "running" ? "Being mended" : "What failed"}>
-              <Gates verdicts={failed} named />
+            <Card title={view.status === "running" ? "Being mended" : "What failed"} early>
+              <Gates verdicts={failed} named opened={failed.length === 1} />
             </Card>
           )}
           {!view.gates.length && view.tasks > 0 && <TaskGraph />}
@@ -146,11 +152,11 @@ export function Summary({ acting }: { acting: Acting }): VNode {
         <div class="stack">
           <AtWork agents={view.working} />
           {findings.length > 0 && (
-            <Card title="Open findings" aside={findings.length}>
+            <Card title="Open findings" aside={findings.length} early>
               <Findings findings={findings} most={3} />
             </Card>
           )}
-          <Rulings />
+          <Rulings most={3} early />
           <Changed />
           <Context />
         </div>

@@ -68,7 +68,7 @@ function Brief({ task, row }: { task: TaskView; row: TaskRow }): VNode {
     ["May rewrite", code(task.retests)],
   ];
   return (
-    <Card title="Brief">
+    <Card title="Brief" early>
       <div class="body stack tight">
         {task.brief ? <Markdown text={task.brief} /> : <p class="muted">The planner is still writing it.</p>}
         <dl class="terms">

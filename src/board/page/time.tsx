@@ -13,7 +13,7 @@ const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 function ticksOf(seconds: number): [at: number, label: string][] {
   const step = STEPS.find((one) => seconds / one <= 5) ?? Math.ceil(seconds / 5 / 3600) * 3600;
   const [unit, name] = step >= 3600 ? [3600, "h"] : step >= 60 ? [60, "min"] : [1, "s"];
-  return Array.from({ length: Math.ceil((seconds * 0.93) / step) }, (_, i) => [
+  return Array.from({ length: Math.ceil((seconds * 0.88) / step) }, (_, i) => [
     i * step,
     `${(i * step) / unit} ${name}`,
   ]);
@@ -65,11 +65,9 @@ function Timeline({ seconds: total, lanes, path }: TimeView): VNode {
         </Track>
         {shown.map(({ role, task = "", model, spans }, i) => (
           <Track key={i} spans={spans} seconds={seconds}>
-            {ids.has(task) ? <a href={href(run, "tasks", task)}>{task}</a> : <span class="capital">{role}</span>}{" "}
-            <span class="muted small wide">
-              {ids.has(task) && `${role} · `}
-              {model}
-            </span>
+            <span class={role === "builder" && ids.has(task) ? "capital wide" : "capital"}>{role} </span>
+            {ids.has(task) && <a href={href(run, "tasks", task)}>{task}</a>}{" "}
+            <span class="muted small wide">{model}</span>
           </Track>
         ))}
       </div>
@@ -142,6 +140,7 @@ function Gauges({ roles }: TimeView): VNode {
           {usd !== null && <Meter share={usd / budget} />}
           <p class="muted small">
             {usd === null && "The agent reports no dollars, so there is nothing to set against the budget. "}
+            {usd !== null && `${dollars(Math.max(0, budget - usd))} is left. `}
             {usd !== null && unpriced.length > 0 && `No dollars are reported for: ${unpriced.join(", ")}. `}
             {notional && "You are on a subscription, so these dollars are notional."}
           </p>

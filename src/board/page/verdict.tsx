@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { clip, count, dollars, duration } from "../../domain/wording.ts";
+import { clip, count, dollars, duration, some } from "../../domain/wording.ts";
 import type { RunView } from "../resources.ts";
 import { type Acting, Confirm } from "./actions.tsx";
 import { report, useFiles, useRun } from "./data.ts";
@@ -116,7 +116,7 @@ export function Verdict({ acting }: { acting: Acting }): VNode {
         <div class="words">
           <h2 aria-live="polite">{headline}</h2>
           <p class="text">
-            <Sentence text={clip(detail.split("\n").slice(0, 6).join("\n"), 900)} />
+            <Sentence text={clip(some(detail.replace(/^- /gm, "• ").split("\n"), 6, "\n"), 900)} />
           </p>
         </div>
         <div class="next">
