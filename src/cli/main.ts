@@ -111,7 +111,15 @@ command(
   "print the receipt, and where the time and money went",
   () => import("./commands/report.ts"),
   "report",
-).option("--markdown", "print it as a pull request's description");
+)
+  .option("--html <file>", "write it as one page that needs nothing else")
+  .option("--markdown", "print it as a pull request's description");
+command(
+  "board [run]",
+  "serve this repository's runs as a live page, on this machine only",
+  () => import("./commands/board.ts"),
+  "board",
+).option("--port <port>", "listen on this port; by default a free one", number);
 command("open [run]", "make an installed checkout of the result to try, and print its path", closing, "open");
 command("accept [run]", "commit the verified change onto HEAD, all or nothing", closing, "accept")
   .option("--branch <name>", "commit it on a new branch, and leave the checkout alone")

@@ -38,7 +38,7 @@ export class Runs {
     }
   }
 
-  #ids(): string[] {
+  ids(): string[] {
     const names = existsSync(this.#folder) ? readdirSync(this.#folder) : [];
     return names.filter((id) => statSync(journalFile(this.folder(id)), { throwIfNoEntry: false })?.size);
   }
@@ -54,7 +54,7 @@ export class Runs {
 
   /** Oldest first. */
   all(): RunState[] {
-    return this.#ids()
+    return this.ids()
       .map((id) => this.read(id))
       .sort((a, b) => a.startedAt - b.startedAt);
   }
@@ -62,7 +62,7 @@ export class Runs {
   /** The run that a command means. One that changes a run never guesses between two open ones. */
   find(id: string | undefined, purpose: "read" | "change" | "amend"): RunState {
     if (id !== undefined) {
-      if (this.#ids().includes(id)) return this.read(id);
+      if (this.ids().includes(id)) return this.read(id);
       throw new BadInput(`There is no run "${id}" in this repository. \`slipway list\` shows the runs.`);
     }
     const all = this.all().filter((state) => purpose !== "amend" || !buildsNothing(state));

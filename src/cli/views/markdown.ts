@@ -7,7 +7,7 @@ import { buildsNothing, type RunState, refOf, rulingsOf } from "../../journal/st
 import type { Verification } from "../../lifecycle/verify.ts";
 import { fields, git } from "../../workspace/git.ts";
 import type { Location } from "../../workspace/location.ts";
-import { acrossTasks, taskVerdicts } from "./gates.ts";
+import { onlyOfTasks, taskVerdicts } from "../../journal/verdicts.ts";
 import { block, code, prose, quotedBlocks } from "./markdown-text.ts";
 import { sddOutcome } from "./summary.ts";
 import { totals } from "./tasks.ts";
@@ -121,12 +121,7 @@ export async function runMarkdown(location: Location, state: RunState): Promise<
   const gates = [
     ...(proof?.verdicts ?? []),
     ...ofTasks.filter((verdict) => verdict.status === "fail"),
-    ...["red-green", "mutation"].flatMap((gate) =>
-      acrossTasks(
-        ofTasks.filter((verdict) => verdict.status !== "fail"),
-        gate,
-      ),
-    ),
+    ...onlyOfTasks(ofTasks.filter((verdict) => verdict.status !== "fail")),
   ];
   const requirements = urgentFirst(proof?.requirements ?? [], (one) => one.status).map(
     (one) => `**${one.status}** ${code(one.id)} ${prose(one.text)} (${prose(one.shownBy)})`,
