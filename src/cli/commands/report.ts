@@ -50,7 +50,10 @@ async function writePage(location: Location, state: RunState, path: string): Pro
   return { json: { ...runJson(state), html: file }, text: `Wrote the report of run ${state.run} to ${file}` };
 }
 
-export async function report(id: string | undefined, { html, markdown }: { html?: string; markdown?: boolean }): Promise<Answer> {
+export async function report(
+  id: string | undefined,
+  { html, markdown }: { html?: string; markdown?: boolean },
+): Promise<Answer> {
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
   const state = runs.find(id, "read");
