@@ -3,9 +3,12 @@ import type { Settings } from "../domain/settings.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
+/** For waits that slipway bounds itself: nearly the longest that a timer can hold. */
+export const FOREVER_MS = 2_000_000_000;
+
 export type AgentEvent =
-  /** `usd` is absent where the agent reports only tokens. */
-  | { type: "spend"; usd?: number; tokens: Tokens }
+  /** `usd` is absent where the agent reports only tokens. `closing` says that a result has come with it. */
+  | { type: "spend"; usd?: number; tokens: Tokens; closing?: boolean }
   /** The provider asked for fewer requests. */
   | { type: "throttled" }
   /** A host took the job into its own conversation. */
@@ -58,6 +61,8 @@ export interface Login {
   description: string;
   /** On a subscription, dollars are notional. */
   subscription?: boolean;
+  /** It works with no account, so it is used only where it is named. */
+  anonymous?: boolean;
 }
 
 export interface DriverParts {
@@ -74,6 +79,15 @@ export interface Driver {
   login(settings: Settings, root: string): Promise<Login>;
   create(parts: DriverParts): Agent;
 }
+
+/** What the user is told of each limit. */
+export const LIMITS = {
+  busy: "The provider is overloaded, unreachable or limiting the rate.",
+  usage: "The provider's usage limit is reached.",
+  login: "The provider refused the login. Log in again, or check the API key.",
+  credit: "The account has no credit left.",
+  model: "The provider doesn't offer the model. Choose another under `models` in the settings.",
+};
 
 /** The provider won't answer for now. This is never the job's fault. */
 export class ProviderLimit extends Error {

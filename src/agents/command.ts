@@ -1,27 +1,16 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { quote } from "shell-quote";
-import { BadInput } from "../domain/errors.ts";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { NO_TOKENS } from "../domain/job.ts";
 import { tooLarge } from "../domain/limits.ts";
-import type { Settings } from "../domain/settings.ts";
 import { clip, duration, fenced, paragraphs } from "../domain/wording.ts";
 import { type Driver, type DriverParts, type Handed, type Job, ProviderLimit } from "./agent.ts";
+import { agentCommand, findProgram } from "./program.ts";
 import { readResult, wholePrompt } from "./result-file.ts";
 
 /** How long an agent may go on after its result is there. */
 const LINGER_SECONDS = 2;
 /** `EX_TEMPFAIL`: the program's way to say that its provider is at a limit. */
 const TRY_LATER = 75;
-
-const wordsOf = ({ agent }: Settings): string[] => (typeof agent === "object" ? agent.command : []);
-
-/** The agent starts in a workspace, whose copy of its script may be missing, or changed by a job. */
-export const anchored = (words: readonly string[], root: string): string[] =>
-  words.map((word) =>
-    /^[^-].*[./]/.test(word) && word.length < 256 && existsSync(resolve(root, word)) ? resolve(root, word) : word,
-  );
 
 /** What the program says that it spent, if anything. */
 function reportSpend(job: Job, handed: Handed | undefined): void {
@@ -36,9 +25,8 @@ async function runOnce({ site, root, settings }: DriverParts, job: Job): Promise
   rmSync(workspace.resultFile, { force: true });
   let handedAt: number | undefined;
   const { exit, output, cut, seconds } = await site.shell.run({
-    script: quote(anchored(wordsOf(settings()), root)),
+    ...agentCommand(settings(), root),
     workspace,
-    party: "agent",
     env: { ...job.env, SLIPWAY_RESULT: workspace.resultFile, SLIPWAY_MODEL: job.model, SLIPWAY_EFFORT: job.effort },
     input,
     timeout: settings().job_timeout,
@@ -65,12 +53,6 @@ async function runOnce({ site, root, settings }: DriverParts, job: Job): Promise
 
 /** Any program: the prompt goes to its standard input, and its result comes back in a file. */
 export const driver: Driver = {
-  async login(settings, root) {
-    const [program = ""] = anchored(wordsOf(settings), root);
-    if (spawnSync("sh", ["-c", 'command -v -- "$0"', program]).status !== 0) {
-      throw new BadInput(`The agent's program \`${program}\` was not found. Install it, or correct \`agent.command\`.`);
-    }
-    return { description: `the command ${quote(wordsOf(settings))}` };
-  },
+  login: async (settings, root) => ({ description: `the command ${findProgram(settings, root)}` }),
   create: (parts) => ({ open: (job) => ({ next: () => runOnce(parts, job), warm: false, close: async () => {} }) }),
 };

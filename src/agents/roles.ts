@@ -1,24 +1,7 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import type { Effort, Role, Tier } from "../domain/job.ts";
+import type { Role } from "../domain/job.ts";
 import { RESULTS } from "../domain/result.ts";
-import type { Settings } from "../domain/settings.ts";
-
-const MODELS: Record<Tier, string> = { small: "haiku", middle: "sonnet", top: "opus" };
-const EFFORT: Record<Tier, Effort> = { small: "high", middle: "medium", top: "high" };
-
-/** A role's own model and effort come before its tier's. */
-export function modelFor(
-  { roles, models }: Settings,
-  role: Role,
-  tier: Tier,
-  effort?: Effort,
-): { model: string; effort: Effort } {
-  return {
-    model: roles?.[role]?.model ?? models?.[tier] ?? MODELS[tier],
-    effort: roles?.[role]?.effort ?? effort ?? EFFORT[tier],
-  };
-}
 
 /** A file from `prompts/`. Prompts have no placeholders, so nothing that a user wrote is ever expanded. */
 export const prompt = (name: string): string =>

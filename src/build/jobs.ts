@@ -1,9 +1,11 @@
 import { cpSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { AgentEvent, Session } from "../agents/agent.ts";
-import { modelFor, prompt, schemaFor } from "../agents/roles.ts";
+import { modelFor } from "../agents/models.ts";
+import { prompt, schemaFor } from "../agents/roles.ts";
 import { Halt } from "../domain/errors.ts";
 import type { Commit, Effort, Keep, Role, Tier, Work } from "../domain/job.ts";
+import { charged } from "../domain/prices.ts";
 import { bullets, clip, count, dollars, paragraphs, section } from "../domain/wording.ts";
 import type { JobState } from "../journal/state.ts";
 import { type Database, openDatabase } from "../workspace/database.ts";
@@ -54,14 +56,16 @@ export interface LiveJob {
 
 export function overBudget({ state }: Run): Halt | undefined {
   const { budget } = state.settings;
-  return (state.usd ?? 0) >= budget ? new Halt("paused", `The budget of ${dollars(budget)} is spent.`) : undefined;
+  return charged(state) >= budget ? new Halt("paused", `The budget of ${dollars(budget)} is spent.`) : undefined;
 }
 
 function hear(run: Run, job: string, event: AgentEvent): void {
   if (event.type === "spend") {
-    run.journal.record({ ...event, job, notional: run.notional || undefined });
+    const { closing, ...spend } = event;
+    run.journal.record({ ...spend, job, notional: run.notional || undefined });
     // Only a new request is stopped: the end of a response may bring a result, which is already paid for.
-    const halt = event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite > 0 && overBudget(run);
+    const halt =
+      !closing && event.tokens.input + event.tokens.cacheRead + event.tokens.cacheWrite > 0 && overBudget(run);
     if (halt) run.halt(halt);
   } else if (event.type === "inline") {
     const { settings, jobs } = run.state;

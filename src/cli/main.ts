@@ -65,7 +65,7 @@ const checkOptions = (base: Command): Command =>
 const runOptions = (base: Command): Command =>
   checkOptions(base)
     .option("-y, --yes", "don't stop for questions or approval: each choice becomes a ruling")
-    .option("--agent <name>", "claude or host")
+    .option("--agent <name>", "claude, codex, gemini, opencode or host")
     .option("--budget <usd>", "pause when this much is spent", number)
     .option("--jobs <n>", "agents at once", number)
     .option("--notify <command>", "run this when the run pauses or ends")
@@ -169,7 +169,7 @@ command(
   .option("-y, --yes", "don't ask");
 command("doctor", "check git, the agent, its login and the sandbox", () => import("./commands/doctor.ts"), "doctor")
   .option("--live", "prove the login with one real, sandboxed call")
-  .option("--agent <name>", "claude or host")
+  .option("--agent <name>", "claude, codex, gemini, opencode or host")
   .option("--no-sandbox", "leave the sandbox out");
 command(
   "eval [folder]",

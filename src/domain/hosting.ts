@@ -1,8 +1,4 @@
-import { ROLES } from "./job.ts";
 import { agentOf, type Settings } from "./settings.ts";
-
-/** Whether any of a run's jobs wait for `next` and `submit`. */
-export const hasHost = (settings: Settings): boolean => ROLES.some((role) => agentOf(settings, role) === "host");
 
 /** What the receipt must say about the independence of a host's jobs. */
 export function independenceOf(settings: Settings): string | undefined {

@@ -3,22 +3,46 @@ import { list, numeric, text } from "./fields.ts";
 import { EFFORTS, ROLES, type Role, TIERS } from "./job.ts";
 import { STORES } from "./sdd.ts";
 
-export const DRIVERS = ["claude", "host"] as const;
+/** The programs that slipway knows how to drive over the Agent Client Protocol. */
+export const PRESETS = ["codex", "gemini", "opencode"] as const;
+export type PresetName = (typeof PRESETS)[number];
 
-export const DEFAULT_JOBS = 16;
-/** A subscription's limits are soon reached by many agents at once. */
-const SUBSCRIPTION_JOBS = 4;
+const NAMES = ["claude", ...PRESETS, "host"] as const;
 
-export const slotsOf = ({ jobs }: Settings, subscription?: boolean): number =>
-  jobs ?? (subscription ? SUBSCRIPTION_JOBS : DEFAULT_JOBS);
+const words = z.array(text).min(1, "names no program");
+const agentSchema = z.union([z.enum(NAMES), z.strictObject({ command: words }), z.strictObject({ acp: words })], {
+  error: ({ input }) =>
+    `${JSON.stringify(input)} is not an agent that slipway can drive: use ${NAMES.join(", ")}, { acp: [program, argument] } or { command: [program, argument] }`,
+});
+
+export type AgentSetting = z.infer<typeof agentSchema>;
+
+export function driverOf(agent: AgentSetting): "claude" | "acp" | "command" | "host" {
+  if (typeof agent === "object") return "acp" in agent ? "acp" : "command";
+  return agent === "claude" || agent === "host" ? agent : "acp";
+}
+
+/** The command line of an agent that the settings give as a program. It runs in the sandbox. */
+export function programOf(agent: AgentSetting): string[] {
+  if (typeof agent === "string") return [];
+  return "acp" in agent ? agent.acp : agent.command;
+}
 
 /** A role's own agent comes before the run's. */
-export const agentOf = ({ agent, roles }: Settings, role: Role): Settings["agent"] => roles?.[role]?.agent ?? agent;
+export const agentOf = ({ agent, roles }: Settings, role: Role): AgentSetting => roles?.[role]?.agent ?? agent;
 
-const agentSchema = z.union([z.enum(DRIVERS), z.strictObject({ command: z.array(text).min(1, "names no program") })], {
-  error: ({ input }) =>
-    `${JSON.stringify(input)} is not an agent that slipway can drive: use ${DRIVERS.join(", ")} or { command: [program, argument] }`,
-});
+/** Each role's agent, with repeats. */
+export const agentsOf = (settings: Settings): AgentSetting[] => ROLES.map((role) => agentOf(settings, role));
+
+/** Whether some of the run's jobs wait for `slipway next`. */
+export const usesHost = (settings: Settings): boolean => agentsOf(settings).includes("host");
+
+export const DEFAULT_JOBS = 16;
+/** Many agents at once soon reach a subscription's limits. An ACP agent also takes hundreds of megabytes. */
+const FEW_JOBS = 4;
+
+export const slotsOf = (settings: Settings, subscription?: boolean): number =>
+  settings.jobs ?? (subscription || driverOf(agentOf(settings, "builder")) === "acp" ? FEW_JOBS : DEFAULT_JOBS);
 
 const positive = numeric(z.number().positive("must be above 0"));
 const port = numeric(z.int().min(1).max(65535));
@@ -89,6 +113,8 @@ export interface Settings
   grants: Grants;
   /** `grants` as they will be once the user approves what the repository's file asks for. */
   asked?: Grants;
+  /** Set when nobody named the agent, so that it is for slipway to choose. */
+  unnamed?: boolean;
   yes: boolean;
   /** Whether `--test` replaced the project's own test command. */
   narrowed: boolean;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { anchored } from "../agents/command.ts";
+import { anchored } from "../agents/program.ts";
 import { BadInput } from "../domain/errors.ts";
 import { ROLES } from "../domain/job.ts";
 import { agentOf, type Settings, type SettingsFile } from "../domain/settings.ts";

@@ -1,4 +1,5 @@
 import { isTestFile } from "../domain/paths.ts";
+import { agentOf } from "../domain/settings.ts";
 import { type TestResult, testKey } from "../domain/tests.ts";
 import type { Outcome } from "../domain/verdict.ts";
 import { count, some } from "../domain/wording.ts";
@@ -22,8 +23,10 @@ export async function hidden(subject: Subject): Promise<Outcome> {
 
   const run = await runBuilt(subject, command, files);
   // Outside the sandbox nothing stops a builder from looking for them.
-  const { sandbox, agent, inline } = checker.parts.settings();
-  const kind = inline?.includes("tester") ? "acceptance" : sandbox && agent !== "host" ? "hidden" : "independent";
+  const settings = checker.parts.settings();
+  const isHosted = [agentOf(settings, "builder"), agentOf(settings, "fixer")].includes("host");
+  const unread = settings.sandbox && !isHosted ? "hidden" : "independent";
+  const kind = settings.inline?.includes("tester") ? "acceptance" : unread;
   const common = {
     evidence: [run.evidence],
     notes: dropped.map(({ test: name, reason }) => `Dropped as wrong: ${name}: ${reason}`),

@@ -3,6 +3,7 @@ import type { Entry, Event, JobStarted, Landing, Started, Status, Stop, TaskStat
 import { ANSWERING } from "../domain/flows.ts";
 import { type Commit, NO_TOKENS, type Tokens, type Work } from "../domain/job.ts";
 import type { Plan, Ruling } from "../domain/plan.ts";
+import { addTokens } from "../domain/prices.ts";
 import type { Checkpoint, Promised, Verdict } from "../domain/verdict.ts";
 
 export interface JobState extends JobStarted {
@@ -67,6 +68,8 @@ export interface RunState extends Started {
   conclusions: Map<string, Conclusion>;
   landing?: Landing;
   usd?: number;
+  /** The tokens for which no dollars were reported. */
+  unpriced?: Tokens;
   notional: boolean;
 }
 
@@ -203,8 +206,8 @@ export function apply(state: RunState, entry: Entry): void {
     case "spend":
       for (const payer of [state, job]) if (payer && entry.usd !== undefined) payer.usd = (payer.usd ?? 0) + entry.usd;
       state.notional ||= entry.notional ?? false;
-      if (!job) break;
-      for (const kind of Object.keys(job.tokens) as (keyof Tokens)[]) job.tokens[kind] += entry.tokens[kind];
+      if (entry.usd === undefined) state.unpriced = addTokens(state.unpriced ?? NO_TOKENS, entry.tokens);
+      if (job) job.tokens = addTokens(job.tokens, entry.tokens);
       break;
     case "verdicts":
       for (const verdict of entry.verdicts) state.tasks.get(verdict.task ?? "")?.verdicts.set(verdict.gate, verdict);

@@ -9,7 +9,7 @@ import { Slots } from "../build/slots.ts";
 import { abortable, deferred } from "../domain/deferred.ts";
 import { causeOf, Failure, Halt } from "../domain/errors.ts";
 import type { Decision, Status, Stop } from "../domain/event.ts";
-import { slotsOf } from "../domain/settings.ts";
+import { agentsOf, driverOf, slotsOf } from "../domain/settings.ts";
 import { follow } from "../flows/index.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Mailbox } from "../journal/mailbox.ts";
@@ -58,7 +58,8 @@ async function equip(owned: Owned, mailbox: Mailbox, front: Front): Promise<Run>
     driver.login(state.settings, repository.location.root),
     layoutOf(repository, state.carried ?? state.snapshot, state.parent),
   ]);
-  if (state.settings.agent === "claude") journal.note(`The agent is ${login.description}.`);
+  if (agentsOf(state.settings).some((agent) => !["host", "command"].includes(driverOf(agent))))
+    journal.note(`The agent is ${login.description}.`);
   const stops = new PQueue({ concurrency: 1 });
   const run: Run = {
     ...owned,

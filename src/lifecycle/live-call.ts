@@ -3,9 +3,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent, Job } from "../agents/agent.ts";
 import { driverFor } from "../agents/drivers.ts";
-import { modelFor, prompt, schemaFor } from "../agents/roles.ts";
+import { modelFor } from "../agents/models.ts";
+import { prompt, schemaFor } from "../agents/roles.ts";
 import { Failure } from "../domain/errors.ts";
-import type { Settings } from "../domain/settings.ts";
+import type { Role } from "../domain/job.ts";
+import { agentOf, type Settings } from "../domain/settings.ts";
 import { git } from "../workspace/git.ts";
 import { mustLocate } from "../workspace/location.ts";
 import { Repository } from "../workspace/repository.ts";
@@ -14,12 +16,15 @@ import { openSite } from "../workspace/site.ts";
 const MOST_SECONDS = 120;
 const nothing = (): undefined => undefined;
 
-async function probe(agent: Agent, settings: Settings, place: Pick<Job, "workspace" | "signal">): Promise<string> {
+async function probe(
+  agent: Agent,
+  settings: Settings,
+  place: Pick<Job, "role" | "workspace" | "signal">,
+): Promise<string> {
   const session = agent.open({
     ...place,
-    ...modelFor(settings, "builder", "small", "low"),
+    ...modelFor(settings, place.role, "small", "low"),
     id: "doctor",
-    role: "builder",
     prime: prompt("doctor"),
     brief: "Begin.",
     schema: schemaFor("builder"),
@@ -35,12 +40,12 @@ async function probe(agent: Agent, settings: Settings, place: Pick<Job, "workspa
     : "the agent answered, but ran no command";
 }
 
-/** Gives the agent one tiny job on the small model, in an empty repository: run a command, then hand in. */
-export async function liveCall(settings: Settings, root: string, stop: AbortController): Promise<string> {
-  if (settings.agent === "host") return "a host makes its own calls";
+/** Gives a role's agent one tiny job on the small model, in an empty repository: run a command, then hand in. */
+export async function liveCall(settings: Settings, role: Role, root: string, stop: AbortController): Promise<string> {
+  if (agentOf(settings, role) === "host") return "a host makes its own calls";
   const { signal } = stop;
   const late = new Failure(`No answer came in ${MOST_SECONDS} s. Check the network, and the provider's address.`);
-  setTimeout(() => stop.abort(late), MOST_SECONDS * 1000).unref();
+  const timer = setTimeout(() => stop.abort(late), MOST_SECONDS * 1000).unref();
 
   const folder = mkdtempSync(join(tmpdir(), "slipway-doctor-"));
   await git(["init", "--quiet"], { cwd: folder });
@@ -50,8 +55,9 @@ export async function liveCall(settings: Settings, root: string, stop: AbortCont
   const site = await openSite(scratch, { ...terms, name: "doctor", snapshot });
   try {
     const agent = (await driverFor(settings)).create({ ...terms, site, root, listen: nothing });
-    return await probe(agent, settings, { workspace: await site.pool.take(snapshot), signal });
+    return await probe(agent, settings, { role, workspace: await site.pool.take(snapshot), signal });
   } finally {
+    clearTimeout(timer);
     await site.close();
     for (const path of [folder, scratch.location.cache]) rmSync(path, { recursive: true, force: true });
   }

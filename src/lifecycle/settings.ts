@@ -109,6 +109,7 @@ export function withFlags(settings: Settings, flags: Flags): Settings {
     grants,
     asked: isDeepStrictEqual(asked, grants) ? undefined : asked,
     sandbox: settings.sandbox && flags.sandbox !== false,
+    unnamed: agent === undefined ? settings.unnamed : undefined,
     yes: settings.yes || flags.yes === true,
     narrowed: settings.narrowed || test !== undefined,
   };
@@ -133,6 +134,7 @@ export function resolveSettings(root: string, flags: Flags, project: SettingsFil
     models: { ...user.models, ...project.models },
     grants: grantsOf([user], () => user.mcp ?? {}, false),
     asked: grantsOf([user, project], () => ({ ...mcpFile(root), ...project.mcp, ...user.mcp }), true),
+    unnamed: plain.agent === undefined || undefined,
     yes: false,
     narrowed: false,
   };

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { driverFor } from "../agents/drivers.ts";
+import { chooseAgent, driverFor } from "../agents/drivers.ts";
 import { BadInput } from "../domain/errors.ts";
 import { suggest } from "../domain/faults.ts";
 import { FLOW_NAMES, type FlowName, UNSIZED } from "../domain/flows.ts";
@@ -111,6 +111,7 @@ export async function startRun(asked: Order): Promise<{ location: Location; id: 
     );
   if (order.plan) readPlan(order.plan, NO_LAYOUT);
   readGuidance(root);
+  settings.agent = await chooseAgent(settings, root);
   await preflight(settings, root);
 
   if (!found) await git(["init", "--quiet"], { cwd });

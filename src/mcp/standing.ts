@@ -1,4 +1,4 @@
-import { hasHost } from "../domain/hosting.ts";
+import { usesHost } from "../domain/settings.ts";
 import { count, dollars, paragraphs, some } from "../domain/wording.ts";
 import { isOpen, type RunState } from "../journal/state.ts";
 import type { Chat } from "./chat.ts";
@@ -25,7 +25,7 @@ function progress({ run, tasks, jobs, usd, settings }: RunState): string {
 function nextCall(state: RunState): string | undefined {
   const { status, stop, settings } = state;
   if (!isOpen(state)) return undefined;
-  if (isBusy(state)) return hasHost(settings) ? "next_job." : "status, which waits for news.";
+  if (isBusy(state)) return usesHost(settings) ? "next_job." : "status, which waits for news.";
   if (status === "verified") return "tell the user what was and was not checked, then accept, which asks them.";
   if (status === "failed") return "tell the user why. amend tries again with new words; stop can discard it.";
   return stop

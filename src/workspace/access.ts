@@ -6,7 +6,7 @@ import { KNOWN_AGENTS } from "./hosts.ts";
 import { cacheHome, type Location } from "./location.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Who runs a command: a check or an agent's tool, a command agent itself, a package manager, or packages' scripts. */
+/** Who runs a command: a check or an agent's tool, an agent's own program, a package manager, or packages' scripts. */
 export type Party = "check" | "agent" | "install" | "install-script";
 
 export interface Access {
@@ -76,8 +76,7 @@ export const moduleCaches = (): Record<string, string[]> => ({
 export const sharedCache = (location: Location, kind: "build" | "packages"): string => join(location.cache, kind);
 
 /** A known coding program's own login. A script in the repository doesn't get it by taking that program's name. */
-function loginOf({ agent }: Settings, { root }: Location): string[] {
-  const [program = ""] = typeof agent === "object" ? agent.command : [];
+function loginOf(program: string, { root }: Location): string[] {
   const isProjects = program.includes("/") && isInside(resolve(root, program), root);
   return isProjects ? [] : (KNOWN_AGENTS[basename(program)]?.login ?? []);
 }
@@ -91,7 +90,12 @@ export interface Place {
 }
 
 /** What a command in a workspace may read and write. The sandbox and the agent's file tools both follow it. */
-export function accessFor(party: Party, { workspace, temporary, location }: Place, settings: Settings): Access {
+export function accessFor(
+  party: Party,
+  { workspace, temporary, location }: Place,
+  settings: Settings,
+  program = "",
+): Access {
   const { allow } = settings.grants;
   const packages = sharedCache(location, "packages");
   const logins = [...REGISTRY_LOGINS, ...namedBy(MOVED_LOGINS)];
@@ -107,7 +111,7 @@ export function accessFor(party: Party, { workspace, temporary, location }: Plac
   const opened = [
     ...TOOL_SETTINGS,
     ...allow.read,
-    ...(party === "agent" ? loginOf(settings, location) : []),
+    ...(party === "agent" ? loginOf(program, location) : []),
     ...(party === "install" ? logins : []),
     // pnpm keeps here the version of itself that a project asks for.
     join(packages, "pnpm", ".tools"),

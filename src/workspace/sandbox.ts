@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { getDefaultWritePaths, type SandboxAskCallback, SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import { quote } from "shell-quote";
 import { BadInput, messageOf } from "../domain/errors.ts";
-import type { Settings } from "../domain/settings.ts";
+import { agentsOf, programOf, type Settings } from "../domain/settings.ts";
 import type { Access, Party } from "./access.ts";
 import { configuredRegistries, isLocal, KNOWN_AGENTS, PACKAGE_HOSTS, portOf } from "./hosts.ts";
 import { cacheHome } from "./location.ts";
@@ -31,6 +31,9 @@ export async function sandboxProblem(): Promise<string | undefined> {
   return cause ? `The sandbox can't start: ${cause}. ${CURE}, or run with --no-sandbox.` : undefined;
 }
 
+/** The lasting folder above Claude Code's socket, or above the one for an ACP agent's tools. */
+const JOB_SOCKET = /^.*\/(cc-socks[^/]*(?=\/[^/]+$)|slipway-\w{6}(?=\/\w{8}\/tools\.sock$))/;
+
 /**
  * Test tools talk to themselves over Unix sockets, which the library can only allow all at once. So the sockets that
  * are open outside, such as Docker's and ssh-agent's, are hidden one by one.
@@ -46,8 +49,8 @@ function outsideSockets(): string[] {
   const found = [...all].filter(
     (path) => !own.includes(path) && !/\/(claude-(http|socks)|srt-mux)-[\w-]+\.sock$/.test(path) && isSocket(path),
   );
-  // Each Claude Code's socket goes with its job, and the sandbox can't start if a path to hide has just gone.
-  return [...new Set(found.map((path) => path.replace(/(\/cc-socks[^/]*)\/[^/]+$/, "$1")))];
+  // An agent's socket goes with its job, and the sandbox can't start if a path to hide has just gone.
+  return [...new Set(found.map((path) => JOB_SOCKET.exec(path)?.[0] ?? path))];
 }
 
 /** Shell that waits until something in the sandbox listens on a port. */
@@ -93,8 +96,8 @@ function withBlanks(command: string, blank: string): string {
   return mounts + command.slice(mountsEnd);
 }
 
-function agentHosts({ agent }: Settings): { hosts: string[]; ports: number[] } {
-  if (typeof agent !== "object") return { hosts: [], ports: [] };
+function agentHosts(settings: Settings): { hosts: string[]; ports: number[] } {
+  if (!agentsOf(settings).some((agent) => programOf(agent).length)) return { hosts: [], ports: [] };
   const urls = Object.entries(process.env).flatMap(([name, url = ""]) =>
     /^(ANTHROPIC|OPENAI|GOOGLE_GEMINI)_BASE_URL$/.test(name) && URL.canParse(url) ? new URL(url) : [],
   );
@@ -167,7 +170,7 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
       const conveniences = getDefaultWritePaths().filter((path) => !path.startsWith("/dev/") && existsSync(path));
       const filesystem = {
         ...access,
-        denyRead: [...access.denyRead, ...outsideSockets()],
+        denyRead: [...new Set([...access.denyRead, ...outsideSockets()])],
         denyWrite: [...access.denyWrite, ...conveniences],
       };
       const whole = [

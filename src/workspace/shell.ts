@@ -1,3 +1,4 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -34,6 +35,8 @@ export interface Command extends Pick<Launch, "input" | "isDone" | "onIdle" | "s
   script: string;
   workspace: Workspace;
   party: Party;
+  /** For an agent: its program, which may read its own login. */
+  program?: string;
   env?: Record<string, string>;
   timeout?: number;
 }
@@ -87,8 +90,13 @@ export class Shell {
     if (this.#temporaries) await remove(this.#temporaries);
   }
 
-  access(party: Party, workspace: Workspace): Access {
-    return accessFor(party, this.#place(workspace), this.#parts.settings());
+  access(party: Party, workspace: Workspace, program?: string): Access {
+    return accessFor(party, this.#place(workspace), this.#parts.settings(), program);
+  }
+
+  /** The address for a socket that can be reached from this workspace, and from no other. */
+  socketFor(workspace: Workspace): string {
+    return join(this.#place(workspace).temporary, "tools.sock");
   }
 
   #isHidden(name: string, party: Party): boolean {
@@ -98,8 +106,12 @@ export class Shell {
     return isSecretName(name);
   }
 
+  #environment(party: Party): NodeJS.ProcessEnv {
+    return Object.fromEntries(Object.entries(userEnvironment()).filter(([name]) => !this.#isHidden(name, party)));
+  }
+
   /** One shell command that runs `script` as `party` would. */
-  async #wrap({ script, workspace, party, env }: Command): Promise<string> {
+  async #wrap({ script, workspace, party, program, env }: Command): Promise<string> {
     const aimed = variablesFor(party, this.#place(workspace), this.#pythonPaths.get(workspace) ?? ["."]);
     const variables = Object.entries({ ...aimed, ...env }).map(([name, value]) => `${name}=${quote([value])}`);
     const inner = `export ${variables.join(" ")}\ncd ${quote([workspace.dir])} || exit\n${script}`;
@@ -107,7 +119,9 @@ export class Shell {
     return [
       takeMark(this.#parts.markPrefix),
       "unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT",
-      sandbox ? await sandbox.wrap(inner, this.access(party, workspace), party, this.#sealed.has(workspace)) : inner,
+      sandbox
+        ? await sandbox.wrap(inner, this.access(party, workspace, program), party, this.#sealed.has(workspace))
+        : inner,
     ].join("\n");
   }
 
@@ -122,6 +136,14 @@ export class Shell {
     }
   }
 
+  /** Starts a command to talk to over pipes. The caller ends it, by its mark. */
+  async open(command: Command, mark: string): Promise<ChildProcessWithoutNullStreams> {
+    const env = { ...this.#environment(command.party), [mark]: "1" };
+    const script = await this.#wrap(command);
+    command.signal.throwIfAborted();
+    return spawn("bash", ["--norc", "-c", script], { cwd: command.workspace.dir, env, detached: true });
+  }
+
   async #start(command: Command): Promise<Exit> {
     const { workspace, party } = command;
     const mark = this.newMark();
@@ -131,7 +153,7 @@ export class Shell {
         ...command,
         script: await this.#wrap(command),
         cwd: workspace.dir,
-        env: Object.fromEntries(Object.entries(userEnvironment()).filter(([name]) => !this.#isHidden(name, party))),
+        env: this.#environment(party),
         mark,
         output,
         timeout: command.timeout ?? this.#parts.settings().timeout,

@@ -3,15 +3,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HookCallback, HookJSONOutput, Options } from "@anthropic-ai/claude-agent-sdk/core";
 import { quote } from "shell-quote";
-import { tooLarge } from "../../domain/limits.ts";
-import { clip, duration } from "../../domain/wording.ts";
-import type { DriverParts, Job } from "../agent.ts";
-import { guardCommand } from "../guards/index.ts";
-import { guardFile, guardOwnership } from "./file-guard.ts";
-import { FOREVER_MS } from "./tuning.ts";
+import { type DriverParts, FOREVER_MS, type Job } from "../agent.ts";
+import { guardFile } from "../guards/files.ts";
+import { guardJobCommand, reportUse, runCommand } from "../tool-use.ts";
 
-/** Below the size at which Claude Code swaps output for the path of a file, which the agent may not read. */
-const MOST_OUTPUT = 24_000;
+const SUBMIT = "mcp__slipway__submit";
 
 type Input = Record<string, unknown>;
 
@@ -24,23 +20,6 @@ const decide = (refusal: string | undefined, updatedInput?: Input): HookJSONOutp
   },
 });
 
-/** Runs a Bash call as any check is run, and gives what the agent should see of it. */
-async function runCommand(
-  { site, settings }: DriverParts,
-  job: Job,
-  input: Input,
-  signal: AbortSignal,
-): Promise<string> {
-  const timeout = Math.min(Number(input.timeout) / 1000 || Infinity, settings().timeout);
-  const { workspace, env } = job;
-  const script = String(input.command);
-  const { exit, output, cut } = await site.shell.run({ script, workspace, party: "check", env, timeout, signal });
-  const ending = cut
-    ? `The command was ended: ${cut === "timeout" ? `it timed out after ${duration(timeout)}` : tooLarge("log")}.`
-    : exit && `Exit code ${exit}`;
-  return [clip(output.trimEnd(), MOST_OUTPUT), ending].filter(Boolean).join("\n");
-}
-
 /**
  * Guards each tool call, and hides secrets in what comes back. slipway runs each command itself, and leaves Claude
  * Code only to print the output: so a command never has Claude Code's variables, nor outlives its call.
@@ -52,15 +31,21 @@ export function hooksFor(parts: DriverParts, job: Job, over: AbortSignal): Optio
     if (over.aborted) return decide("The job is over.");
     const { tool_name: tool } = event;
     const input = event.tool_input as Input;
-    if (["Read", "Write", "Edit"].includes(tool))
+    if (["Read", "Write", "Edit"].includes(tool)) {
+      reportUse(job, tool, String(input.file_path));
       return decide(guardFile(parts, job, tool === "Read" ? "read" : "write", String(input.file_path)));
-    if (tool !== "Bash") return decide(undefined);
+    }
+    if (tool !== "Bash") {
+      if (tool !== SUBMIT) reportUse(job, "Use", tool.replace(/^mcp__/, ""));
+      return decide(undefined);
+    }
 
-    const guardWrite = (path: string): string | undefined => guardOwnership(job, path);
-    const refusal = guardCommand(String(input.command), { cwd: workspace.dir, guardWrite });
+    const command = String(input.command);
+    reportUse(job, "Run", command);
+    const refusal = guardJobCommand(job, command);
     if (refusal) return decide(refusal);
     const file = join(workspace.home, `${randomUUID()}.shown`);
-    writeFileSync(file, await runCommand(parts, job, input, over));
+    writeFileSync(file, await runCommand(parts, job, command, Number(input.timeout) / 1000, over));
     return decide(undefined, { command: `${quote(["cat", file])}; ${quote(["rm", "-f", file])}` });
   };
   const after: HookCallback = async (event) => {

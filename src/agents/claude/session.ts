@@ -2,16 +2,17 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { EventEmitter, on, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type McpServerConfig, type Options, query, type SDKUserMessage } from "@anthropic-ai/claude-agent-sdk/core";
-import { abortable, type Deferred, deferred } from "../../domain/deferred.ts";
+import { type Deferred, deferred } from "../../domain/deferred.ts";
 import { messageOf } from "../../domain/errors.ts";
-import { clip, duration } from "../../domain/wording.ts";
+import { clip } from "../../domain/wording.ts";
 import { endMarked } from "../../workspace/processes.ts";
 import type { DriverParts, Handed, Job, Session } from "../agent.ts";
+import { awaitResult, noSubmit } from "../handing.ts";
 import { hooksFor } from "./hooks.ts";
 import { limitIn } from "./limits.ts";
 import { meterFor } from "./meter.ts";
 import { submitServer, type Verdict } from "./submit-tool.ts";
-import { FOREVER_MS, tuningFor } from "./tuning.ts";
+import { tuningFor } from "./tuning.ts";
 
 const MOST_TURNS = 200;
 const HANDING_IN =
@@ -61,12 +62,7 @@ export class ClaudeSession implements Session {
       else this.#prompts.emit("prompt", reply);
       this.#verdict = undefined;
     }
-    const seconds = this.#parts.settings().job_timeout;
-    const timer = setTimeout(
-      () => this.#lose(`The agent was ended after ${duration(seconds)} (\`job_timeout\`) with no result.`),
-      Math.min(seconds * 1000, FOREVER_MS),
-    );
-    return abortable(this.#handed.promise, this.#job.signal).finally(() => clearTimeout(timer));
+    return awaitResult(this.#handed.promise, this.#parts, this.#job, (problem) => this.#lose(problem));
   }
 
   async close(text: string): Promise<void> {
@@ -162,10 +158,7 @@ export class ClaudeSession implements Session {
         this.#turnOver.resolve();
         const said = message.subtype === "success" ? message.result : message.errors.join("\n") || message.subtype;
         if (message.is_error) this.#lose(`Claude Code failed: ${clip(said, 1000)}`);
-        else
-          this.#handed.resolve({
-            problem: `The turn ended without a call of \`submit\`, saying: "${clip(said, 1000)}". Nobody can answer a question: decide, finish the job and call \`submit\`.`,
-          });
+        else this.#handed.resolve(noSubmit(said));
       }
       this.#lose("Claude Code ended with no result.");
     } catch (error) {

@@ -1,7 +1,7 @@
 import type { McpSdkServerConfigWithInstance } from "@anthropic-ai/claude-agent-sdk/core";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { FOREVER_MS } from "./tuning.ts";
+import { FOREVER_MS } from "../agent.ts";
 
 export interface Verdict {
   text: string;

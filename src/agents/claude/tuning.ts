@@ -1,9 +1,6 @@
 import { join } from "node:path";
 import type { Settings } from "../../domain/settings.ts";
-import type { Job } from "../agent.ts";
-
-/** For waits that slipway bounds itself: nearly the longest that a timer can hold. */
-export const FOREVER_MS = 2_000_000_000;
+import { FOREVER_MS, type Job } from "../agent.ts";
 
 /** The variables that fit Claude Code to a job. They override the user's, which are meant for their own conversations. */
 export function tuningFor({ effort, workspace }: Job, { timeout }: Settings): NodeJS.ProcessEnv {

@@ -1,4 +1,4 @@
-import { driverFor } from "../../agents/drivers.ts";
+import { chooseAgent, crewOf, driverFor, nameOf } from "../../agents/drivers.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { liveCall } from "../../lifecycle/live-call.ts";
 import { type Flags, resolveSettings } from "../../lifecycle/settings.ts";
@@ -25,7 +25,10 @@ export async function doctor(options: Flags & { live?: boolean }): Promise<Answe
       const known = await git(["var", "GIT_COMMITTER_IDENT"], { cwd, allow: "any" });
       return `${await git(["--version"], { cwd })}${known ? "" : "; before `accept`, set `git config user.name` and `user.email`"}`;
     },
-    agent: async () => (await (await driverFor(settings)).login(settings, root)).description,
+    async agent() {
+      settings.agent = await chooseAgent(settings, root);
+      return (await (await driverFor(settings)).login(settings, root)).description;
+    },
     async sandbox() {
       if (!settings.sandbox) return "off, by your choice";
       orThrow(await sandboxProblem());
@@ -34,7 +37,14 @@ export async function doctor(options: Flags & { live?: boolean }): Promise<Answe
     ...(options.live && {
       async "live call"() {
         if (!isWell()) throw new Error("Not made: mend what failed above first.");
-        return liveCall(settings, root, interruption());
+        const stop = interruption();
+        const crew = crewOf(settings);
+        const answers: string[] = [];
+        for (const { agent, roles } of crew) {
+          const answer = await liveCall(settings, roles[0], root, stop);
+          answers.push(crew.length > 1 ? `${nameOf(agent)}: ${answer}` : answer);
+        }
+        return answers.join("; ");
       },
     }),
   };

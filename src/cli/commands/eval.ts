@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { confirm } from "@clack/prompts";
 import { quote } from "shell-quote";
-import { modelFor } from "../../agents/roles.ts";
+import { modelFor } from "../../agents/models.ts";
 import { BadInput } from "../../domain/errors.ts";
 import { agentOf } from "../../domain/settings.ts";
 import { count, dollars, paragraphs } from "../../domain/wording.ts";

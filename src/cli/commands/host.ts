@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NextReply, SubmitReply } from "../../agents/host.ts";
 import { BadInput } from "../../domain/errors.ts";
-import { hasHost } from "../../domain/hosting.ts";
+import { usesHost } from "../../domain/settings.ts";
 import { bullets, paragraphs } from "../../domain/wording.ts";
 import { liveOwner } from "../../journal/lock.ts";
 import { send } from "../../journal/mailbox.ts";
@@ -39,7 +39,7 @@ async function message<T>(location: Location, run: string, kind: string, body: u
 
 function hostRun(location: Location, id: string | undefined): RunState {
   const state = new Runs(location.store).find(id, "change");
-  if (!hasHost(state.settings))
+  if (!usesHost(state.settings))
     throw new BadInput(`Run ${state.run} does its own jobs. \`next\` and \`submit\` are for a run with --agent host.`);
   return state;
 }

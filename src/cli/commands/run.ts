@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { BadInput } from "../../domain/errors.ts";
 import type { Decision } from "../../domain/event.ts";
+import { usesHost } from "../../domain/settings.ts";
 import { liveOwner } from "../../journal/lock.ts";
 import { send } from "../../journal/mailbox.ts";
 import { Runs } from "../../journal/runs.ts";
@@ -48,7 +49,7 @@ export async function goOn(location: Location, id: string, { detach, json }: Opt
     watch(journal) {
       current = journal.state;
       tell([`Run ${id}`, ...(current.jobs.size ? [] : current.notes)].join("\n"));
-      if (current.settings.agent === "host") tell("Its jobs wait for `slipway next` and `slipway submit`.");
+      if (usesHost(current.settings)) tell("Its jobs wait for `slipway next` and `slipway submit`.");
       journal.listen(progress.show);
     },
     async ask(stop, run, signal) {

@@ -1,6 +1,8 @@
 import { independenceOf } from "../../domain/hosting.ts";
+import { charged, tokenCount } from "../../domain/prices.ts";
 import { describeRuling } from "../../domain/rulings.ts";
 import { OUTCOME, type SddOutcome } from "../../domain/sdd.ts";
+import { usesHost } from "../../domain/settings.ts";
 import { red } from "../../domain/verdict.ts";
 import { bullets, paragraphs, some } from "../../domain/wording.ts";
 import { buildsNothing, isOpen, type RunState, refOf, rulingsOf } from "../../journal/state.ts";
@@ -14,7 +16,8 @@ import { jobSeconds, jobSpend, runSeconds, taskTable, totals } from "./tasks.ts"
 export const sddOutcome = ({ steps }: RunState): SddOutcome | undefined => steps.get(OUTCOME) as SddOutcome | undefined;
 
 function nextCommand(state: RunState): string {
-  const { run, status, stop, settings, usd = 0 } = state;
+  const { run, status, stop, settings } = state;
+  const usd = charged(state);
   const then = status === "discarded" ? undefined : sddOutcome(state)?.next;
   if (state.sdd && !isOpen(state))
     return (
@@ -27,7 +30,7 @@ function nextCommand(state: RunState): string {
   if (status === "verified" && then) return `slipway accept ${run}, then ${then}`;
   if (status === "verified")
     return `slipway accept ${run}    (first, if you like: slipway diff, slipway open, slipway report)`;
-  if (status === "running") return settings.agent === "host" ? `slipway next ${run}` : `slipway status --follow ${run}`;
+  if (status === "running") return usesHost(settings) ? `slipway next ${run}` : `slipway status --follow ${run}`;
   if (status === "failed")
     return state.jobs.size
       ? `slipway diff ${run}, then slipway accept --unverified ${run} or slipway discard ${run}`
@@ -62,6 +65,7 @@ export function runJson(state: RunState): Record<string, unknown> {
     goal: state.plan?.goal,
     seconds: runSeconds(state),
     usd: state.usd ?? null,
+    unpriced: state.unpriced && { tokens: tokenCount(state.unpriced), charged: charged({ unpriced: state.unpriced }) },
     notional: state.notional,
     budget: state.settings.budget,
     jobs: state.jobs.size,

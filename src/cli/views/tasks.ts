@@ -1,3 +1,4 @@
+import { charged, tokenCount } from "../../domain/prices.ts";
 import { count, dollars, duration } from "../../domain/wording.ts";
 import { jobSeconds, jobSpend, runSeconds } from "../../journal/spend.ts";
 import type { JobState, RunState } from "../../journal/state.ts";
@@ -16,14 +17,19 @@ const MARKS = {
   blocked: "⊘",
 };
 
-export function totals(state: RunState): string {
-  const { usd, notional, settings, jobs } = state;
-  const spend =
-    usd === undefined && jobs.size
-      ? "spend not reported by the agent"
-      : `${dollars(usd ?? 0)}${notional ? " (notional: you are on a subscription)" : ""} of ${dollars(settings.budget)}`;
-  return `${duration(runSeconds(state))}, ${count(jobs.size, "job")}, ${spend}`;
+function spendText(state: RunState): string {
+  const { usd, unpriced, notional, settings, jobs } = state;
+  const budget = dollars(settings.budget);
+  const paid = `${dollars(usd ?? 0)}${notional ? " (notional: you are on a subscription)" : ""}`;
+  if (unpriced)
+    return `${usd === undefined ? "" : `${paid} and `}${tokenCount(unpriced).toLocaleString("en")} tokens with no dollars reported (at top prices, up to ${dollars(Math.max(charged(state), 0.01))} of ${budget})`;
+  return usd === undefined && jobs.size
+    ? "spend not reported by the agent, so not held to the budget"
+    : `${paid} of ${budget}`;
 }
+
+export const totals = (state: RunState): string =>
+  `${duration(runSeconds(state))}, ${count(state.jobs.size, "job")}, ${spendText(state)}`;
 
 /** Each task's state, model, time and spend, then the other agents at work. Past `most` rows, the active ones are kept. */
 export function taskTable(state: RunState, most: number): string {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { hasHost } from "../../domain/hosting.ts";
+import { usesHost } from "../../domain/settings.ts";
 import type { Chat } from "../chat.ts";
 import { isBusy, standing } from "../standing.ts";
 import { PATIENCE_SECONDS, runId, tool } from "../tool.ts";
@@ -20,7 +20,7 @@ export const status = tool({
     const runs = await chat.runs();
     const { run, settings } = runs.find(id, "read");
     // A host's run gets nowhere while the host waits.
-    const until = hasHost(settings) ? 0 : Date.now() + wait * 1000;
+    const until = usesHost(settings) ? 0 : Date.now() + wait * 1000;
     while (Date.now() < until && isBusy(runs.read(run))) await sleep(500, undefined, { signal: chat.signal });
     return standing(chat, run);
   },

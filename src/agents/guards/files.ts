@@ -20,7 +20,7 @@ function landing(path: string, links = 0): string {
 export const guardOwnership = ({ workspace: { dir }, guardWrite }: Job, path: string): string | undefined =>
   isInside(path, dir) ? guardWrite(relative(dir, path)) : undefined;
 
-/** Claude Code's file tools run outside the sandbox, so its limits are applied to them here. */
+/** An agent's own file tools may run outside the sandbox, so its limits are applied to them here. */
 export function guardFile(
   { site, settings }: DriverParts,
   job: Job,

@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { parse } from "smol-toml";
+import { readText } from "../../workspace/text.ts";
+import { FOREVER_MS } from "../agent.ts";
+import type { Preset } from "./presets.ts";
+
+const FEATURES_OFF = `
+  shell_tool unified_exec shell_snapshot view_image multi_agent multi_agent_v2 hooks plugins apps memories goals
+  browser_use computer_use image_generation skill_mcp_dependency_install unbounded_connection_retries
+`;
+
+/** The MCP servers of the user's own conversations. */
+function usersServers({ CODEX_HOME }: NodeJS.ProcessEnv): string[] {
+  const file = join(CODEX_HOME || join(homedir(), ".codex"), "config.toml");
+  return existsSync(file) ? Object.keys(parse(readText(file, "settings")).mcp_servers ?? {}) : [];
+}
+
+export const codex: Preset = {
+  title: "Codex",
+  program: "codex-acp",
+  source: "@agentclientprotocol/codex-acp",
+  cure: "Run `codex login`.",
+  loads: [".codex"],
+  // Without this extension, a provider's error comes as prose that can't be told from the model's.
+  meta: { jetbrains: { air: { version: 1, capabilities: ["sessionFailure"] } } },
+  start({ tools, granted, env }) {
+    const others = usersServers(env).filter((name) => !granted.includes(name));
+    const config = {
+      ...JSON.parse(env.CODEX_CONFIG || "{}"),
+      features: Object.fromEntries((FEATURES_OFF.match(/\w+/g) ?? []).map((name) => [name, false])),
+      agents: { enabled: false },
+      web_search: "disabled",
+      notify: [],
+      // The prime has the project's instructions.
+      project_doc_max_bytes: 0,
+      mcp_servers: {
+        ...Object.fromEntries(others.map((name) => [name, { enabled: false }])),
+        ...(tools && {
+          [tools.name]: {
+            command: tools.command,
+            args: tools.args,
+            required: true,
+            tool_timeout_sec: FOREVER_MS / 1000,
+            default_tools_approval_mode: "approve",
+          },
+        }),
+      },
+    };
+    // Only in this mode does it ask before each patch.
+    return {
+      args: [],
+      env: { CODEX_CONFIG: JSON.stringify(config), INITIAL_AGENT_MODE: "read-only", NO_BROWSER: "1" },
+    };
+  },
+};
