@@ -86,11 +86,12 @@ test("the manual's plans and settings fit the schemas, also with a pointer to on
     ...readdirSync(join(PACKAGE, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
   ];
   const examples = pages.flatMap((page) => [...read(page).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => text));
-  // The manual shows other files too, which have no top-level key in common with these.
+  // The manual shows other files too. Of those only a workflow, which starts with `on`, shares a key with these.
   const kindOf = (text) =>
     Object.keys(FORMATS).find((kind) =>
-      Object.keys(parse(text)).some((key) =>
-        kind === "plan" ? key === "tasks" : key in FORMATS.settings.valid.schema.properties,
+      Object.keys(parse(text)).some(
+        (key, _, keys) =>
+          !keys.includes("on") && (kind === "plan" ? key === "tasks" : key in FORMATS.settings.valid.schema.properties),
       ),
     );
   expect(examples.map(kindOf)).toEqual(expect.arrayContaining(["plan", "settings"]));

@@ -38,7 +38,7 @@ export async function status(
   const state = runs.find(id, "read");
   if (options.plan) {
     if (!state.plan) throw new BadInput(`Run ${state.run} has no plan yet.`);
-    return { json: state.plan, text: (await import("yaml")).stringify(state.plan).trimEnd() };
+    return { json: state.plan, text: (await import("yaml")).default.stringify(state.plan).trimEnd() };
   }
   if (!options.follow) return runAnswer(location, state, options.json);
   if (state.status === "running") await follow(runs.folder(state.run));
