@@ -177,3 +177,7 @@ export function project({ onTestFinished }, files, options) {
 }
 
 export const gateOf = ({ json }, name) => json.gates.find(({ gate }) => gate === name);
+
+/** What `doctor --json` says of each check. */
+export const outcomes = ({ json }) =>
+  Object.fromEntries(json.checks.map(({ check, ok, detail }) => [check, `${ok ? "ok" : "failed"}: ${detail}`]));

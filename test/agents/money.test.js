@@ -1,7 +1,7 @@
 import { describe, test } from "vitest";
-import { bash, built, claudeProject, refusal, submit, writes } from "./support/claude.js";
-import { until } from "./support/project.js";
-import { NODE, task } from "./support/samples.js";
+import { bash, built, claudeProject, refusal, submit, writes } from "../support/claude.js";
+import { until } from "../support/project.js";
+import { NODE, task } from "../support/samples.js";
 
 /** The provider's dollars for a million tokens of input, of output, and read from the cache. */
 const PRICES = { sonnet: [2, 10, 0.1], opus: [4, 20, 0.2] };

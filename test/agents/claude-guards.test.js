@@ -3,10 +3,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { bash, claudeProject, read, submit, write, writes } from "./support/claude.js";
-import { needs } from "./support/programs.js";
-import { isAlive, until, writeFiles } from "./support/project.js";
-import { NODE, task } from "./support/samples.js";
+import { bash, claudeProject, read, submit, write, writes } from "../support/claude.js";
+import { needs } from "../support/programs.js";
+import { isAlive, until, writeFiles } from "../support/project.js";
+import { NODE, task } from "../support/samples.js";
 
 const PLANTED = "planted-credential-for-this-test";
 const SECRET = "app-secret-0123456789abcdef";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { bash, built, claudeProject, read, submit, write, writes } from "./support/claude.js";
-import { writeFiles } from "./support/project.js";
-import { NODE, task } from "./support/samples.js";
+import { bash, built, claudeProject, read, submit, write, writes } from "../support/claude.js";
+import { writeFiles } from "../support/project.js";
+import { NODE, task } from "../support/samples.js";
 
 const SUBMIT = "mcp__slipway__submit";
 const keysSent = (user) => [...new Set(user.requests().map(({ headers }) => headers["x-api-key"]))];
