@@ -8,7 +8,7 @@ import type { Preset } from "./presets.ts";
 
 const FEATURES_OFF = `
   shell_tool unified_exec shell_snapshot view_image multi_agent multi_agent_v2 hooks plugins apps memories goals
-  browser_use computer_use image_generation skill_mcp_dependency_install unbounded_connection_retries
+  browser_use computer_use image_generation skill_mcp_dependency_install unbounded_connection_retries sleep_tool
 `;
 
 /** The MCP servers of the user's own conversations. */
@@ -33,8 +33,10 @@ export const codex: Preset = {
       agents: { enabled: false },
       web_search: "disabled",
       notify: [],
-      // The prime has the project's instructions.
+      tools: { experimental_request_user_input: { enabled: false } },
+      // The prime has the project's instructions and skills.
       project_doc_max_bytes: 0,
+      skills: { include_instructions: false },
       mcp_servers: {
         ...Object.fromEntries(others.map((name) => [name, { enabled: false }])),
         ...(tools && {
@@ -48,10 +50,16 @@ export const codex: Preset = {
         }),
       },
     };
-    // Only in this mode does it ask before each patch.
     return {
       args: [],
-      env: { CODEX_CONFIG: JSON.stringify(config), INITIAL_AGENT_MODE: "read-only", NO_BROWSER: "1" },
+      env: {
+        CODEX_CONFIG: JSON.stringify(config),
+        // Only in this mode does it ask before each patch.
+        INITIAL_AGENT_MODE: "read-only",
+        // Each would be a further request with the whole conversation, and is left out of the usage.
+        CODEX_ACP_PROMPT_SUGGESTIONS: "false",
+        NO_BROWSER: "1",
+      },
     };
   },
 };

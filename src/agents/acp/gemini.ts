@@ -15,7 +15,8 @@ export const gemini: Preset = {
     const rule = [
       { toolName: "*", decision: "deny", priority: 997 },
       { toolName: ["read_file", "write_file", "replace"], decision: "ask_user", priority: 998 },
-      ...servers.map((mcpName) => ({ mcpName, toolName: "*", decision: "allow", priority: 999 })),
+      // Over ACP, a rule that names a server never matches. No others are started.
+      { mcpName: "*", toolName: "*", decision: "allow", priority: 999 },
     ];
     writeFileSync(policy, stringify({ rule }));
     return {
