@@ -23,6 +23,8 @@ export interface Assignment<R extends Role = Role> {
   prompt?: string;
   /** A further file in `prompts/` for jobs of some tiers. */
   addition?(tier: Tier): string | undefined;
+  /** What must be read before the role's prompt. */
+  preface?(): string | undefined;
   /** Added to the prime. */
   shared?(tier: Tier): string;
   keep: Keep;
@@ -125,6 +127,7 @@ export async function startJob(
     "An earlier agent stopped part-way through this job. Its work is in the workspace: look at it before you go on.";
   const addition = assignment.addition?.(turn.tier);
   const prime = paragraphs(
+    assignment.preface?.(),
     isUsual(assignment) && role in run.guidance.prompts
       ? run.guidance.prompts[role]
       : prompt(assignment.prompt ?? role),

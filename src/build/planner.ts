@@ -65,6 +65,8 @@ export class Planner {
   #setbacks = 0;
   /** The result that sized the request. It may hold the plan too. */
   #sizing: ResultOf<"planner"> | undefined;
+  /** How to size the request, until that is done. */
+  #preface: string | undefined;
   /** What the planner is told beyond the request, as of now. */
   #instructions: string | undefined;
 
@@ -79,6 +81,7 @@ export class Planner {
       role: "planner",
       keep: "nothing",
       addition,
+      preface: () => this.#preface,
     });
   }
 
@@ -172,8 +175,9 @@ export class Planner {
 
   /** The planner's first result, after these instructions on how to size the request. */
   async size(instructions: string): Promise<ResultOf<"planner">> {
-    this.#instructions = instructions;
+    this.#preface = instructions;
     this.#sizing = await this.#ask();
+    this.#preface = undefined;
     return this.#sizing;
   }
 

@@ -27,7 +27,13 @@ const keepsSpecs = ({ state: { root, settings } }: Run): boolean =>
 export async function size(run: Run): Promise<Opening> {
   warmUp(run);
   const planner = new Planner(run);
-  const result = await planner.size(paragraphs(prompt("sizing"), keepsSpecs(run) && prompt("sizing-specs")));
+  const result = await planner.size(
+    paragraphs(
+      prompt("sizing"),
+      keepsSpecs(run) && prompt("sizing-specs"),
+      "## For `build` and `feature` only: the plan",
+    ),
+  );
   const { notes, trivial, why, validation, flow: picked = "build" } = result;
   // No other flow could be stopped by a NO-GO, and none starts a store of specs unasked.
   const flow = validation?.decision === "NO-GO" || (picked === "sdd" && !keepsSpecs(run)) ? "build" : picked;
