@@ -1,9 +1,13 @@
-import { readFileSync, symlinkSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
+import { NO_TOKENS } from "../dist/domain/job.js";
 import { chat } from "./support/chat.js";
+import { recordRun } from "./support/journal.js";
 import { project, until, writeFiles } from "./support/project.js";
 import { builds, NODE, nodeTest, task } from "./support/samples.js";
+import { CHANGE, FOLDER, filesOf, WRITERS } from "./support/sdd.js";
 
 const PLAN = { goal: "Make a", size: "small", tasks: [task("a")] };
 const QUESTIONS = [{ question: "Which colour?", options: ["red", "green"], cost: "a repaint" }];
@@ -24,7 +28,7 @@ describe.concurrent("slipway mcp", () => {
     const inputs = new Set(tools.flatMap(({ inputSchema }) => Object.keys(inputSchema.properties)));
     // Each new argument is a way in for the model, so adding one here takes a thought about consent.
     expect([...inputs].sort().join(" ")).toBe(
-      "change discard flow folder host job offset phase plan request result run store subagent wait what words",
+      "change discard flow folder host job offset phase plan request result revise run store subagent wait what words",
     );
     expect(await call("start", { request: "Make a", yes: true })).toMatch(/^Error: .*unknown field "yes"/);
     expect(await call("start", { request: "Make a", flow: "--yes" })).toMatch(/^Error: There is no flow "--yes"/);
@@ -92,7 +96,7 @@ describe.concurrent("slipway mcp", () => {
     const plan = user.file("plan.yaml", { goal: "Make a", tasks: [task("a")] });
     await call("start", { request: "Make a", plan, host: true });
     await until(async () => (await call("next_job")).includes("ask_user"), "the stop");
-    expect(await call("ask_user")).toMatch(/can't ask for it.*\nslipway -C \S+ resume \d+-make-a$/s);
+    expect(await call("ask_user")).toMatch(/can't ask for it.*\n.* -C \S+ resume \d+-make-a$/s);
     await user.cli("approve", "--detach");
 
     const hidden = nodeTest('import { a } from "../src/a.js";', { one: "assert.equal(a(), 1);" });
@@ -108,5 +112,87 @@ describe.concurrent("slipway mcp", () => {
     }
     expect(reply).toMatch(/is verified.*1 acceptance test passed.*reviewer was not independent.*were not hidden/s);
     expect((await user.cli("report", "--json")).json.independence).toContain("reviewer was not independent");
+  });
+
+  test("only the user overrules a NO-GO, and gives or refuses a builder's consent", async (context) => {
+    const { expect } = context;
+    const validation = { decision: "NO-GO", evidence: ["Three packages do this."] };
+    const script = {
+      planner: { result: { plan: PLAN, validation } },
+      builder: [{ result: { consent: "Drop the\nusers table" } }, builds("a")],
+    };
+    const user = project(context, NODE, { script });
+    context.onTestFinished(({ task: { result } }) => result.state === "fail" && user.cli("stop"));
+    const { call, forms } = await chat(context, user);
+    await call("start", { request: "Make a", flow: "build", plan: null, folder: "" });
+    for (const [shown, decision] of [
+      [/^The idea got a NO-GO.*Three packages/s, "Approve"],
+      [/^Build the plan/, "Approve"],
+      [/^The builder of a asks.*\n.*It asks: Drop the users table\n/, "Refuse"],
+    ]) {
+      expect(await call("status")).toMatch(/is paused.*Next: .*ask_user/s);
+      await call("ask_user", {}, { decision });
+      expect(forms.at(-1).message).toMatch(shown);
+    }
+    expect(await call("status")).toContain("is verified");
+    expect(user.calls("builder")[1].prompt).toContain("There is no consent for this");
+  });
+
+  test("an artifact is revised, and a change is closed only on the user's word", async (context) => {
+    const { expect } = context;
+    const user = project(context, { ...NODE, ...filesOf("proposal.md") }, { script: WRITERS });
+    const { call } = await chat(context, user);
+    await call("sdd", { phase: "continue", revise: "proposal", request: "--Shorter" });
+    expect(await call("status")).toMatch(/Next: slipway sdd \w+ add-numbers/);
+    expect(user.calls("proposer")[0].prompt).toContain("--Shorter");
+    for (const phase of ["archive", "abort"])
+      expect(await call("sdd", { phase, change: CHANGE }, { decision: "No" })).toContain("The user said no");
+    expect(user.read(`${FOLDER}/proposal.md`)).toBeDefined();
+    await call("sdd", { phase: "abort", change: CHANGE }, { decision: "Yes, abort it" });
+    expect(user.read(`${FOLDER}/proposal.md`)).toBeUndefined();
+  });
+
+  test("keeps to the protocol's limits, and outlives a client's faults", async (context) => {
+    const { expect } = context;
+    const user = project(context, NODE);
+    const jobs = [{ role: "planner", turns: [0, 1], tokens: { ...NO_TOKENS, output: 10_000_000 } }];
+    recordRun(user, "spent", { jobs, end: 2, status: "paused", reason: `x${"😀".repeat(3_000_000)}` });
+    const base = user.git("rev-parse", "HEAD");
+    user.commit({ "a.bin": "\0\x01", "b.txt": `${"😀".repeat(11_000)}\nx${"😀".repeat(11_000)}\n`.repeat(2) });
+    user.git("update-ref", "refs/slipway/spent/result", "HEAD");
+    user.git("reset", "-q", "--hard", base);
+    const { client, call, forms } = await chat(context, user, { roots: ["remote://host/repo"], cwd: user.root });
+
+    // The client gives up while the server's very first request, a dialog, is open.
+    const patience = new AbortController();
+    let open;
+    const dialog = (signal) => {
+      open = signal;
+      patience.abort();
+      return once(signal, "abort").then(() => undefined);
+    };
+    await expect(call("ask_user", { folder: user.root }, dialog, { signal: patience.signal })).rejects.toThrow();
+    await until(() => open.aborted, "the dialog to close");
+    const [{ message, requestedSchema }] = forms;
+    await until(() => !existsSync(/In full: (.*)/.exec(message)[1]), "its file to go");
+    // Tokens with no price count against the budget too.
+    expect(requestedSchema.properties.budget.minimum).toBeGreaterThan(20);
+    const broken = () => Promise.reject(new Error("No screen"));
+    expect(await call("ask_user", {}, broken)).toMatch(/^Error: .*No screen\n.*resume spent --budget \d+$/s);
+
+    const status = await call("status");
+    expect(status).toMatch(/^Run spent is paused.*left out.*Next: ask_user/s);
+    for (const text of [status, message]) expect([text.length < 31_000, text.isWellFormed()]).toEqual([true, true]);
+    let diff = "";
+    for (let offset = 0; offset !== undefined; ) {
+      const [, page, next] = /^(.*?)(?:\n\[\d+ more .* (\d+)\])?$/s.exec(await call("read", { what: "diff", offset }));
+      [diff, offset] = [diff + page, next && Number(next)];
+    }
+    expect(diff).toMatch(/A binary file, not shown.\ndiff --git a\/b.txt/);
+    expect(diff.match(/😀/gu)).toHaveLength(44_000);
+
+    const { stderr } = client.transport;
+    await expect(call("start", { request: "x".repeat(11_000_000) })).rejects.toThrow("Connection closed");
+    expect(`${stderr.read()}`).toContain("exceeded maximum size");
   });
 });

@@ -30,8 +30,8 @@ export interface Host {
 export const PROGRAM = { node: process.execPath, main: fileURLToPath(new URL("../cli/main.js", import.meta.url)) };
 const START = { command: PROGRAM.node, args: [PROGRAM.main, "mcp"] };
 
-/** The variables by which a run finds slipway's settings and its agent's login. */
-const NEEDED = `XDG_CONFIG_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN
+/** The variables by which a run finds slipway's settings and its agent's login, and the server knows a run's own agent. */
+const NEEDED = `SLIPWAY_ROLE XDG_CONFIG_HOME XDG_CACHE_HOME CODEX_HOME CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN
   ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL OPENAI_API_KEY OPENAI_BASE_URL`.split(/\s+/);
 
 const folderOf = (variable: string, ...inHome: string[]): string =>

@@ -16,6 +16,15 @@ const NAME_IT = "Give `folder`, the absolute path of the project.";
 
 const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
+/** A root that is no folder on this machine, such as one on another host, is left out. */
+function folderAt(uri: string): string[] {
+  try {
+    return [fileURLToPath(uri)].filter(isFolder);
+  } catch {
+    return [];
+  }
+}
+
 /** The checkout that a folder is in, or that it is a workspace of. */
 async function checkoutOf(folder: string): Promise<string | undefined> {
   const location = await locate(folder);
@@ -28,7 +37,7 @@ export async function projectOf(folder: string | undefined, roots: () => Promise
     if (!isAbsolute(folder) || !isFolder(folder)) throw new BadInput(`There is no folder "${folder}". ${NAME_IT}`);
     return (await checkoutOf(folder)) ?? folder;
   }
-  const open = (await roots()).flatMap((uri) => (uri.startsWith("file:") ? fileURLToPath(uri) : [])).filter(isFolder);
+  const open = (await roots()).flatMap(folderAt);
   const repositories = [...new Set(await Promise.all(open.map(checkoutOf)))].filter((root) => root !== undefined);
   const choices = repositories.length ? repositories : open;
   if (choices.length > 1) throw new BadInput(`Several folders are open: ${some(choices)}. ${NAME_IT}`);
@@ -68,8 +77,8 @@ export class Chat {
   async #command(args: readonly string[], input = ""): Promise<{ out: string; warnings: string }> {
     const child = spawn(process.execPath, [this.#main, ...args], { cwd: this.root, detached: true });
     child.stdin.on("error", () => {}).end(input);
-    const [out, said, [exit]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-    if (exit !== 0 && !out) throw new BadInput(said.trim() || "The command was ended before it answered.");
+    const [out, said] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+    if (!out) throw new BadInput(said.trim() || "The command was ended before it answered.");
     return { out: out.trimEnd(), warnings: said.trim() };
   }
 

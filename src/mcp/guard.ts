@@ -1,12 +1,13 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type Invocation, invocationsOf } from "../agents/guards/invocations.ts";
 import { writtenPaths } from "../agents/guards/written-paths.ts";
+import { fold, readEntries } from "../journal/journal.ts";
 import { liveOwner } from "../journal/lock.ts";
 import { Runs } from "../journal/runs.ts";
-import { buildsNothing } from "../journal/state.ts";
+import { apply, buildsNothing, type RunState } from "../journal/state.ts";
 import { ownersIn } from "../plan/ownership.ts";
-import { locate } from "../workspace/location.ts";
+import { type Location, locate } from "../workspace/location.ts";
 
 /** What the plugin's hook passes on of an edit or a shell command. */
 export interface Attempt {
@@ -30,16 +31,36 @@ const real = (path: string): string =>
 const folderOf = (path: string): string =>
   statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : folderOf(dirname(path));
 
+/** The live runs that have been looked at, by folder. Folding a large journal afresh would take longer than a hook may. */
+const followed = new Map<string, { state: RunState; end: number; owner: string }>();
+
+/** The state of a run that has an owner. Other journals are not read, so old runs cost next to nothing. */
+function liveState(folder: string): RunState | undefined {
+  const owner = liveOwner(folder)?.token;
+  if (followed.get(folder)?.owner !== owner) followed.delete(folder);
+  if (!owner) return undefined;
+  const known = followed.get(folder);
+  const { entries, end } = readEntries(folder, known?.end);
+  const state = known?.state ?? fold(folder, entries);
+  if (known) for (const entry of entries) apply(state, entry);
+  followed.set(folder, { state, end, owner });
+  return state;
+}
+
+/** By folder. Starting git would be most of each answer's time. */
+const located = new Map<string, Location | undefined>();
+
 /** Why a file must be left alone. A job's workspace is a repository of its own, with no runs, so it is always free. */
 async function claimOn(file: string): Promise<string | undefined> {
-  const location = await locate(folderOf(file));
-  if (!location || !existsSync(join(location.store, "runs"))) return undefined;
+  const folder = folderOf(file);
+  const location = located.get(folder) ?? (await locate(folder));
+  located.set(folder, location);
+  if (!location) return undefined;
   const runs = new Runs(location.store);
   const path = relative(location.root, file);
-  // Only the journals of live runs are read, so that old runs cost next to nothing.
-  for (const id of readdirSync(join(location.store, "runs")).filter((one) => liveOwner(runs.folder(one)))) {
-    const state = runs.read(id);
-    if (state.status !== "running" || state.root !== location.root || buildsNothing(state) || !state.plan) continue;
+  for (const id of runs.ids()) {
+    const state = liveState(runs.folder(id));
+    if (state?.status !== "running" || state.root !== location.root || buildsNothing(state) || !state.plan) continue;
     const [task] = ownersIn(state.plan.tasks)(path);
     if (task || Object.hasOwn(state.plan.scaffold, path))
       return `slipway run ${id} is changing ${path}${task ? ` (task ${task.id})` : ""}, and an edit here would get in the way of accepting it. Use its amend tool, or stop the run first. If you are doing one of its jobs, edit the copy in that job's workspace.`;

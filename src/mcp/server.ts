@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
@@ -8,6 +7,7 @@ import { BadInput, causeOf } from "../domain/errors.ts";
 import { suggest } from "../domain/faults.ts";
 import { Chat, projectOf } from "./chat.ts";
 import { guard } from "./guard.ts";
+import { fitted } from "./size.ts";
 import { amend, sdd, start } from "./tools/begin.ts";
 import { accept, askUser, stop } from "./tools/decide.ts";
 import { read, status } from "./tools/follow.ts";
@@ -26,6 +26,9 @@ const TOOLS = [start, status, askUser, read, accept, amend, stop, sdd, nextJob, 
 /** A person may take their time over a plan. */
 const DAY_MS = 24 * 60 * 60 * 1000;
 
+/** A client knows its folders at once, and one that doesn't say must not use up the call's time. */
+const ROOTS_MS = 5000;
+
 /** Serves one client on standard input and output, until it goes away. */
 export async function serve({ main, inert }: Program): Promise<void> {
   const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -36,18 +39,28 @@ export async function serve({ main, inert }: Program): Promise<void> {
     { capabilities: { tools: {} }, instructions: tools.length ? prompt("chat") : undefined },
   );
 
-  const roots = async (): Promise<string[]> =>
-    server.getClientCapabilities()?.roots ? (await server.listRoots()).roots.map(({ uri }) => uri) : [];
+  // The SDK refuses the whole list if one root is not a file, as in an editor's remote window.
+  async function roots(): Promise<string[]> {
+    if (!server.getClientCapabilities()?.roots) return [];
+    const listed = await server.listRoots(undefined, { timeout: ROOTS_MS }).catch(() => undefined);
+    return listed?.roots.map(({ uri }) => uri) ?? [];
+  }
+
+  async function elicit(form: Parameters<Elicit>[0], signal: AbortSignal): ReturnType<Elicit> {
+    // The SDK's clients ignore the cancelling of request 0, and would leave a dead dialog open. This takes that number.
+    server.ping().catch(() => {});
+    return server.elicitInput(form, { signal, timeout: DAY_MS });
+  }
 
   async function open(folder: string | undefined, signal: AbortSignal): Promise<Chat> {
     const root = await projectOf(folder, roots);
-    const elicit: Elicit = (form) => server.elicitInput(form, { signal, timeout: DAY_MS });
-    const user = new User(root, inert, server.getClientCapabilities()?.elicitation?.form && elicit);
+    const hasDialogs = server.getClientCapabilities()?.elicitation?.form;
+    const user = new User(main, root, inert, hasDialogs && ((form) => elicit(form, signal)));
     return new Chat(main, root, user, signal);
   }
 
   const reply = (text: string, isError?: boolean): CallToolResult => ({
-    content: [{ type: "text", text: inert(text) }],
+    content: [{ type: "text", text: fitted(inert(text)) }],
     isError,
   });
 
@@ -75,6 +88,12 @@ export async function serve({ main, inert }: Program): Promise<void> {
       clearInterval(pulse);
     }
   });
+  server.onerror = (error) => process.stderr.write(`${fitted(inert(causeOf(error)))}\n`);
+  // The transport closes by itself on a message that is too long, but not at the end of its input.
+  const closed = new Promise<void>((resolve) => {
+    server.onclose = resolve;
+  });
+  process.stdin.once("end", () => server.close());
   await server.connect(new StdioServerTransport());
-  await once(process.stdin, "end");
+  await closed;
 }

@@ -1,3 +1,4 @@
+import { charged } from "../domain/prices.ts";
 import { usesHost } from "../domain/settings.ts";
 import { count, dollars, paragraphs, some } from "../domain/wording.ts";
 import { isOpen, type RunState } from "../journal/state.ts";
@@ -6,7 +7,8 @@ import type { Chat } from "./chat.ts";
 /** Whether the run goes on by itself. One that asks at a terminal is running too, but gets nowhere. */
 export const isBusy = ({ status, stop }: RunState): boolean => status === "running" && !stop;
 
-function progress({ run, tasks, jobs, usd, settings }: RunState): string {
+function progress(state: RunState): string {
+  const { run, tasks, jobs, usd, unpriced, settings } = state;
   const all = [...tasks];
   const active = [
     ...all.flatMap(([id, { status }]) => (status === "done" || status === "pending" ? [] : `${id} ${status}`)),
@@ -16,7 +18,9 @@ function progress({ run, tasks, jobs, usd, settings }: RunState): string {
     `Run ${run} is running.`,
     all.length && `${all.filter(([, { status }]) => status === "done").length} of ${count(all.length, "task")} done.`,
     active.length && `Now: ${some(active)}.`,
-    usd && `Spent ${dollars(usd)} of ${dollars(settings.budget)}.`,
+    unpriced
+      ? `No dollars are reported for some tokens; at top prices, ${dollars(Math.max(charged(state), 0.01))} of ${dollars(settings.budget)} is spent.`
+      : usd && `Spent ${dollars(usd)} of ${dollars(settings.budget)}.`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -27,7 +31,8 @@ function nextCall(state: RunState): string | undefined {
   if (!isOpen(state)) return undefined;
   if (isBusy(state)) return usesHost(settings) ? "next_job." : "status, which waits for news.";
   if (status === "verified") return "tell the user what was and was not checked, then accept, which asks them.";
-  if (status === "failed") return "tell the user why. amend tries again with new words; stop can discard it.";
+  if (status === "failed")
+    return "tell the user why. amend tries again with new words, ask_user once the cause is mended; stop can discard it.";
   return stop
     ? "show this to the user, then ask_user, which takes their answer."
     : "ask_user, if the user wants it to go on.";

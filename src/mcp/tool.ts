@@ -6,7 +6,7 @@ import type { Chat } from "./chat.ts";
 
 export interface Tool {
   listing: Listing;
-  call(given: unknown, open: (folder: string | undefined) => Promise<Chat>): Promise<string>;
+  call(given: Record<string, unknown>, open: (folder: string | undefined) => Promise<Chat>): Promise<string>;
 }
 
 interface Definition<Shape extends z.ZodRawShape> {
@@ -31,7 +31,9 @@ export function tool<Shape extends z.ZodRawShape>({ input, run, ...about }: Defi
   return {
     listing: { ...about, inputSchema: inputSchema as Listing["inputSchema"] },
     async call(given, open) {
-      const { value, faults } = parseWith(schema as z.ZodType<Parameters<typeof run>[0] & { folder?: string }>, given);
+      // Some models fill in every argument, with null or "" for those that they mean to leave out.
+      const meant = Object.fromEntries(Object.entries(given).filter(([, one]) => one !== null && one !== ""));
+      const { value, faults } = parseWith(schema as z.ZodType<Parameters<typeof run>[0] & { folder?: string }>, meant);
       if (faults) throw new BadInput(faults.map(describeFault).join("\n"));
       return run(value, await open(value.folder));
     },

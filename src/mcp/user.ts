@@ -1,9 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/sdk/types.js";
 import { quote } from "shell-quote";
+import { messageOf } from "../domain/errors.ts";
 import { paragraphs } from "../domain/wording.ts";
+import { fitted } from "./size.ts";
 
 export type Fields = ElicitRequestFormParams["requestedSchema"]["properties"];
 export type Elicit = (form: ElicitRequestFormParams) => Promise<ElicitResult>;
@@ -34,13 +36,24 @@ export const choice = (title: string, options: readonly string[], description?: 
   enum: [...options],
 });
 
+/** What starts this very program at a terminal. A host starts it by its whole path, so it may not be on the PATH. */
+function commandFor(main: string): string[] {
+  const found = (process.env.PATH ?? "")
+    .split(delimiter)
+    .map((folder) => join(folder, "slipway"))
+    .find(existsSync);
+  return found && realpathSync(found) === main ? ["slipway"] : [process.execPath, main];
+}
+
 /** The person in the chat, reached through the client's own dialog, which its model can't fill in. */
 export class User {
+  readonly #main: string;
   readonly #root: string;
   readonly #inert: (text: string) => string;
   readonly #elicit: Elicit | undefined;
 
-  constructor(root: string, inert: (text: string) => string, elicit: Elicit | undefined) {
+  constructor(main: string, root: string, inert: (text: string) => string, elicit: Elicit | undefined) {
+    this.#main = main;
     this.#root = root;
     this.#inert = inert;
     this.#elicit = elicit;
@@ -48,7 +61,7 @@ export class User {
 
   /** Says what only the user may type. */
   atTerminal(args: readonly string[]): string {
-    return `The user can do it in a terminal of their own. Give them this command, and don't run it yourself:\n${quote(["slipway", "-C", this.#root, ...args])}`;
+    return `The user can do it in a terminal of their own. Give them this command, and don't run it yourself:\n${quote([...commandFor(this.#main), "-C", this.#root, ...args])}`;
   }
 
   async #show(elicit: Elicit, { question, caution, details, required, optional }: Form): Promise<ElicitResult> {
@@ -64,7 +77,7 @@ export class User {
         requestedSchema: { type: "object", properties, required: Object.keys(required) },
       };
       return await elicit(
-        JSON.parse(JSON.stringify(form, (_, one) => (typeof one === "string" ? this.#inert(one) : one))),
+        JSON.parse(JSON.stringify(form, (_, one) => (typeof one === "string" ? fitted(this.#inert(one)) : one))),
       );
     } finally {
       rmSync(folder, { recursive: true, force: true });
@@ -74,7 +87,9 @@ export class User {
   async fill(form: Form): Promise<NonNullable<ElicitResult["content"]>> {
     const instead = this.atTerminal(form.terminal);
     if (!this.#elicit) throw new Unanswered(`This needs the user's word, and this client can't ask for it. ${instead}`);
-    const { action, content } = await this.#show(this.#elicit, form);
+    const { action, content } = await this.#show(this.#elicit, form).catch((error) => {
+      throw new Error(`The client's dialog failed, so nothing changed: ${messageOf(error)}\n${instead}`);
+    });
     if (action === "accept" && content) return content;
     throw new Unanswered(`The user gave no answer, so nothing changed. Don't ask again until they say so. ${instead}`);
   }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { BadInput } from "../../domain/errors.ts";
-import { STORES } from "../../domain/sdd.ts";
+import { PHASES, STORES } from "../../domain/sdd.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { describeGrants } from "../../plan/page.ts";
 import { type Chat, option } from "../chat.ts";
@@ -24,7 +24,7 @@ async function launch(chat: Chat, args: string[], words?: string): Promise<strin
 export const start = tool({
   name: "start",
   description:
-    "Start a run: slipway's agents plan the request, build it outside the checkout and prove it with tests. Returns at once, and the run outlives this chat. Nothing is built until the user approves.",
+    "Start a run: slipway's agents plan the request, build it outside the checkout and prove it with tests. Returns at once, and the run outlives this chat. The user approves the plan, unless the change is as small as a typo.",
   input: {
     request: z
       .string()
@@ -34,7 +34,7 @@ export const start = tool({
       .string()
       .optional()
       .describe(
-        "Leave out for slipway to size the request. To change code: small, build, feature, debug, mvp. To get an answer: spike, review, qa, learn.",
+        "Leave out for slipway to size the request. To change code: small, build, feature, debug, mvp, sdd. To get an answer: spike, review, qa, learn.",
       ),
     plan: z.string().optional().describe("A plan file that the user has, to build with no planner."),
     host,
@@ -49,7 +49,10 @@ export const amend = tool({
   name: "amend",
   description:
     "Change what a run was asked for. It is stopped, and a new run keeps its finished work and builds only what the words touch.",
-  input: { words: z.string().describe("What the user wants different."), run: runId },
+  input: {
+    words: z.string().default("").describe("What the user wants different. None if they only edited a change's specs."),
+    run: runId,
+  },
   async run({ words, run: id }, chat) {
     const { run, settings } = await chat.find(id, "amend");
     // The new run inherits these, and the user gave them for their own words.
@@ -64,11 +67,11 @@ export const amend = tool({
           question: `Amend run ${run}?`,
           caution: `Like that one, the new run may ${rights.join("; ")}.`,
           details: `The amendment:\n${words}`,
-          terminal: ["amend", `--run=${run}`, "--", words],
+          terminal: ["amend", `--run=${run}`, ...(words ? ["--", words] : [])],
         },
         "Amend it",
       );
-    return launch(chat, ["amend", `--run=${run}`, "--detach", "-"], words);
+    return launch(chat, ["amend", `--run=${run}`, "--detach", ...(words ? ["-"] : [])], words);
   },
 });
 
@@ -88,12 +91,17 @@ export const sdd = tool({
       .regex(/^[^-]/, "can't be empty or begin with a dash")
       .optional()
       .describe("The change's name, such as add-dark-mode. By default, the only open one."),
-    request: z.string().optional().describe("For new and ff, what the user wants. For explore, one topic a line."),
+    request: z
+      .string()
+      .optional()
+      .describe("For new and ff, what the user wants. For explore, one topic a line. With revise, what should change."),
+    revise: z.enum(PHASES).optional().describe("For continue: have this artifact revised instead."),
     store: z.enum(STORES).optional().describe("Only if the user or an earlier reply names one."),
     host,
   },
-  async run({ phase, change, request, store, host: hosted }, chat) {
-    if (request !== undefined && !["explore", "new", "ff"].includes(phase))
+  async run({ phase, change, request, revise, store, host: hosted }, chat) {
+    if (revise && phase !== "continue") throw new BadInput("`revise` goes with the phase continue.");
+    if (request !== undefined && !revise && !["explore", "new", "ff"].includes(phase))
       throw new BadInput(`${phase} takes no request. Only explore, new and ff do.`);
     if (!change && (phase === "new" || phase in CLOSING || (phase === "ff" && request !== undefined)))
       throw new BadInput(`${phase} needs \`change\`, the change's name.`);
@@ -103,6 +111,8 @@ export const sdd = tool({
       return launch(chat, [...base, ...option("change", change), ...detached(hosted), "--", ...topics]);
     }
     const named = change ? [...base, change] : base;
+    if (revise)
+      return launch(chat, [...named, `--revise=${revise}`, ...option("comment", request), ...detached(hosted)]);
     if (phase === "status") return chat.text(named);
     if (phase === "archive" || phase === "abort") {
       const details = await chat.text(["sdd", "status", ...named.slice(2)]);

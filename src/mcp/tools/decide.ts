@@ -3,6 +3,7 @@ import { z } from "zod";
 import { BadInput } from "../../domain/errors.ts";
 import type { Stop } from "../../domain/event.ts";
 import { independenceOf } from "../../domain/hosting.ts";
+import { charged } from "../../domain/prices.ts";
 import type { Question } from "../../domain/result.ts";
 import { bullets, count, dollars, paragraphs } from "../../domain/wording.ts";
 import { buildsNothing, isOpen, type RunState } from "../../journal/state.ts";
@@ -39,7 +40,8 @@ async function askQuestions({ user }: Chat, { run }: RunState, questions: readon
 }
 
 async function askApproval({ user }: Chat, { run, request, settings }: RunState, stop: Stop): Asking {
-  const { waits = `Build the plan of run ${run}?`, page, prototype } = stop;
+  const { key, waits = `Build the plan of run ${run}?`, page = "" } = stop;
+  const isConsent = key.startsWith("consent/");
   const grants = describeGrants(settings.asked ?? settings.grants);
   const rights = [
     ...(settings.sandbox ? [] : ["It has NO sandbox."]),
@@ -47,23 +49,24 @@ async function askApproval({ user }: Chat, { run, request, settings }: RunState,
   ];
   const { decision, comment = "" } = await user.fill({
     question: waits,
-    caution: rights.join(" "),
+    caution: [...rights, ...(isConsent ? [`It asks: ${page.replace(/\s+/g, " ")}`] : [])].join(" "),
     details: paragraphs(
-      prototype && `Try it: ${prototype.page ?? prototype.folder}`,
       page,
       // The chat's agent wrote the request, and a small change has no other brief.
       request && `The request:\n${request}`,
     ),
-    required: { decision: choice("Decision", [APPROVE, "Send it back with a comment"]) },
+    required: { decision: choice("Decision", [APPROVE, isConsent ? "Refuse" : "Send it back with a comment"]) },
     optional: { comment: { type: "string", title: "Comment", description: "With a comment, it is sent back." } },
     terminal: ["resume", run],
   });
-  const words = `${comment}`.trim();
+  const words = `${comment}`.trim() || (isConsent && decision !== APPROVE ? "No." : "");
   if (!words && decision !== APPROVE) throw new Unanswered("The user sent it back with no comment. Ask what is wrong.");
   return ["approve", run, ...option("comment", words || undefined)];
 }
 
-async function askToResume({ user }: Chat, { run, status, reason, usd = 0, settings }: RunState): Asking {
+async function askToResume({ user }: Chat, state: RunState): Asking {
+  const { run, status, reason, settings } = state;
+  const usd = charged(state);
   const about = { question: `Go on with run ${run}, which is ${status}?`, details: reason };
   if (usd < settings.budget) {
     await user.confirm({ ...about, terminal: ["resume", run] }, "Go on with it");
@@ -71,7 +74,13 @@ async function askToResume({ user }: Chat, { run, status, reason, usd = 0, setti
   }
   const { budget } = await user.fill({
     ...about,
-    required: { budget: { type: "number", title: `New budget in dollars (${dollars(usd)} is spent)`, minimum: usd } },
+    required: {
+      budget: {
+        type: "number",
+        title: `New budget in dollars (${dollars(usd)} is spent)`,
+        minimum: Math.floor(usd * 100 + 1) / 100,
+      },
+    },
     terminal: ["resume", run, "--budget", `${Math.ceil(usd * 2)}`],
   });
   return ["resume", run, `--budget=${budget}`];

@@ -2,10 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { usesHost } from "../../domain/settings.ts";
 import type { Chat } from "../chat.ts";
+import { PAGE } from "../size.ts";
 import { isBusy, standing } from "../standing.ts";
 import { PATIENCE_SECONDS, runId, tool } from "../tool.ts";
-
-const PAGE = 20_000;
 
 export const status = tool({
   name: "status",
@@ -26,9 +25,12 @@ export const status = tool({
   },
 });
 
+const BINARY = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n?)+/gm;
+
 const TEXTS = {
   diff: async (chat: Chat, run: string[]) =>
-    (await chat.json<{ diff: string }>(["diff", ...run])).diff || "The run has changed nothing.",
+    (await chat.json<{ diff: string }>(["diff", ...run])).diff.replace(BINARY, "A binary file, not shown.\n") ||
+    "The run has changed nothing.",
   receipt: (chat: Chat, run: string[]) => chat.text(["report", ...run]),
   plan: (chat: Chat, run: string[]) => chat.text(["status", "--plan", ...run]),
   runs: (chat: Chat) => chat.text(["list"]),
@@ -41,12 +43,13 @@ export const read = tool({
   input: {
     what: z.enum(["diff", "receipt", "plan", "runs"]),
     run: runId,
-    offset: z.number().min(0).default(0).describe("Where to go on in a long text."),
+    offset: z.int().min(0).default(0).describe("Where to go on in a long text."),
   },
   annotations: { readOnlyHint: true },
   async run({ what, run: id, offset }, chat) {
     const text = await TEXTS[what](chat, id === undefined ? [] : [(await chat.find(id, "read")).run]);
-    const end = offset + PAGE;
+    // A page never ends inside a character.
+    const end = offset + PAGE + Number((text.codePointAt(offset + PAGE - 1) ?? 0) > 0xffff);
     const more = end < text.length ? `\n[${text.length - end} more characters: read on with offset ${end}]` : "";
     return offset < text.length ? text.slice(offset, end) + more : `The text ends at offset ${text.length}.`;
   },
