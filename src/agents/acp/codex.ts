@@ -25,6 +25,7 @@ export const codex: Preset = {
   loads: [".codex"],
   // Without this extension, a provider's error comes as prose that can't be told from the model's.
   meta: { jetbrains: { air: { version: 1, capabilities: ["sessionFailure"] } } },
+  movesInDiffs: true,
   start({ tools, granted, env }) {
     const others = usersServers(env).filter((name) => !granted.includes(name));
     const config = {
@@ -44,6 +45,7 @@ export const codex: Preset = {
             command: tools.command,
             args: tools.args,
             required: true,
+            startup_timeout_sec: 300,
             tool_timeout_sec: FOREVER_MS / 1000,
             default_tools_approval_mode: "approve",
           },

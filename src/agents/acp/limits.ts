@@ -14,11 +14,11 @@ const SIGNS: [limit: keyof typeof LIMITS, codes: number[], words: RegExp][] = [
     [AUTH_REQUIRED, 401, 403],
     /unauthori[sz]ed|(invalid|incorrect|missing).{0,12}api.?key|api.?key.{0,12}(not valid|invalid|missing)/i,
   ],
-  ["model", [404], /model.?not.?found|model.{0,60}(does not exist|not supported)/i],
+  ["model", [404], /model.?not.?found|model.{0,60}(does not exist|not supported|is not found)/i],
   [
     "busy",
     [429, 502, 503, 504, 529],
-    /rate.?limit|too many requests|overloaded|unavailable|fetch failed|(cannot|unable to) connect/i,
+    /rate.?limit|too many requests|overloaded|at capacity|bad gateway|unavailable|fetch failed|(cannot|unable to) connect/i,
   ],
 ];
 
@@ -50,5 +50,7 @@ export function failureIn({ _meta }: PromptResponse): Error | undefined {
   const error = new RequestError(0, title);
   if (category === "access") return limitOf("login", title);
   if (category === "limit" && !actions.length) return limitOf("usage", title);
-  return limitIn(error) ?? (actions.includes("retry") ? limitOf("busy", title) : error);
+  // It offers a bare retry for any fault that it doesn't know, a malformed request included.
+  const passes = actions.includes("retry") && (category !== "service" || actions.includes("new_session"));
+  return limitIn(error) ?? (passes ? limitOf("busy", title) : error);
 }

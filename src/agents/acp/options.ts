@@ -1,4 +1,9 @@
-import type { ClientContext, NewSessionResponse, SessionConfigOption } from "@agentclientprotocol/sdk/unstable";
+import {
+  type ClientContext,
+  type NewSessionResponse,
+  RequestError,
+  type SessionConfigOption,
+} from "@agentclientprotocol/sdk/unstable";
 import { EFFORTS } from "../../domain/job.ts";
 import { some } from "../../domain/wording.ts";
 import { type Job, LIMITS, ProviderLimit } from "../agent.ts";
@@ -34,7 +39,10 @@ export async function tune(agent: ClientContext, session: NewSessionResponse, { 
     await set(models, value);
   } else if (model !== OWN_MODEL) {
     // The older way, which Gemini CLI still has.
-    await agent.request("session/set_model", { sessionId, modelId: model });
+    await agent.request("session/set_model", { sessionId, modelId: model }).catch((error) => {
+      if (error.code !== RequestError.methodNotFound("").code) throw error;
+      throw new ProviderLimit("account", `The agent offers no choice of model. Remove "${model}" from the settings.`);
+    });
   }
   const efforts = choiceOf(options, "thought_level");
   const level = EFFORTS.slice(0, EFFORTS.indexOf(effort) + 1).findLast((one) => efforts?.values.includes(one));

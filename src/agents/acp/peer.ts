@@ -58,7 +58,12 @@ export class Peer {
 
   /** Greets the agent and opens a conversation, which spends nothing. */
   async begin(cwd: string, mcpServers: McpServer[], _meta?: Record<string, unknown>): Promise<NewSessionResponse> {
-    await this.agent.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: { _meta } });
+    const { protocolVersion } = await this.agent.request("initialize", {
+      protocolVersion: PROTOCOL_VERSION,
+      clientCapabilities: { _meta },
+    });
+    if (protocolVersion !== PROTOCOL_VERSION)
+      throw new Error(`It speaks version ${protocolVersion} of the protocol, and slipway ${PROTOCOL_VERSION}.`);
     return this.agent.request("session/new", { cwd, mcpServers });
   }
 

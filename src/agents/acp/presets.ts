@@ -32,6 +32,8 @@ export interface Preset {
   loads: string[];
   /** Capabilities that it needs from a client. */
   meta?: Record<string, unknown>;
+  /** Whether only a change's diff says where it moves a file, so that one without a diff can't be judged. */
+  movesInDiffs?: boolean;
   start(setup: Setup): { args: string[]; env: NodeJS.ProcessEnv };
   /** Whether it would use this model with no account. */
   isAnonymous?(model: string, env: NodeJS.ProcessEnv): boolean;

@@ -49,7 +49,7 @@ export class AcpSession implements Session {
     this.#preset = preset;
     this.#folder = join(home, "agent");
     this.#cwd = preset?.loads.some((name) => existsSync(join(dir, name))) ? this.#folder : dir;
-    this.#actions = new Actions(parts, job, this.#cwd);
+    this.#actions = new Actions(parts, job, this.#cwd, preset);
     this.#meter = new Meter(job);
   }
 

@@ -1,0 +1,116 @@
+import { readdirSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { describe, test } from "vitest";
+import { driverContract, SMALL } from "./support/contract.js";
+import { needs } from "./support/programs.js";
+import { isAlive, project, writeFiles } from "./support/project.js";
+import { builds, NODE, task } from "./support/samples.js";
+
+const AGENT = fileURLToPath(new URL("./support/acp-agent.cjs", import.meta.url));
+const SECRET = "app-secret-0123456789abcdef";
+
+/** A project whose agent is the scripted ACP agent. `settings` may be a function of that agent. */
+function acpProject(context, script, { files, sandbox = false, settings = (agent) => ({ agent }) } = {}) {
+  const user = project(context, { ...NODE, ...files }, { script });
+  user.settings({ sandbox, ...settings({ acp: [process.execPath, AGENT, user.shared] }) });
+  return user;
+}
+
+describe.concurrent("the contract of the acp driver", () =>
+  driverContract((context, builder) => {
+    const user = acpProject(context, { builder });
+    const told = () => user.calls("builder").map(({ fresh, text }) => ({ fresh, text }));
+    return { user, ended: user.start(SMALL), told };
+  }));
+
+describe.concurrent("the acp driver", () => {
+  needs("sandbox")("guards each request, and keeps the agent and its commands in the sandbox", async (context) => {
+    const { expect } = context;
+    const tries = [
+      ["read", "src/add.js", /^allow_once$/],
+      ["other", "", /^allow_once$/],
+      ["edit", "src/b.js", /^reject_once$/],
+      ["delete", "../../escaped", /^reject_once$/],
+      ["read", ".env", /^reject_once$/],
+      ["execute", "", /^reject_once$/],
+      ["think", "", /^reject_once$/],
+      ["run", "true", /b\.js.*task b.*escaped.*only inside.*\.env.*secrets.*`run` tool.*switched off/s],
+      ["run", "git push", /Don't push/],
+      ["run", "touch $SHARED/../escaped", /Read-only file system|not permitted/],
+      ["run", 'echo "key=$OPENAI_API_KEY."; cp .env ../tmp/copy; cat .env', /^key=\.\nKEY=\[secret KEY\]$/],
+      ["read", "../tmp/copy", /^reject_once$/],
+    ];
+    const sh = "! touch $SHARED/../escaped && ! cat ~/.aws/credentials";
+    const script = { "builder:a": builds("a", { tries, sh }), "builder:b": { say: "Never mind." } };
+    const user = acpProject(context, script, { sandbox: true, files: { ".env": `KEY=${SECRET}\n` } });
+    writeFiles(user.home, { ".aws/credentials": "planted" });
+    user.env.OPENAI_API_KEY = "scripted-dummy-key";
+    const run = await user.run([task("a"), task("b")]);
+    expect(run.json.tasks, run.all).toMatchObject([
+      { status: "done" },
+      { status: "failed", reason: expect.stringMatching(/without a call of `submit`.*Never mind/) },
+    ]);
+    expect(user.sharedLines("tries.jsonl").map((line) => JSON.parse(line).reply)).toEqual(
+      tries.map(([, , reply]) => expect.stringMatching(reply)),
+    );
+    expect(readdirSync(user.top)).not.toContain("escaped");
+  });
+
+  test("goes on after a refusal, a crash and a rate limit, and counts tokens beside dollars", async (context) => {
+    const { expect } = context;
+    const priced = { sessionUpdate: "usage_update", used: 100, size: 9000, cost: { amount: 0.25, currency: "USD" } };
+    const builder = [
+      { tries: [["execute"]], say: "Stopped." },
+      builds("a", { updates: [priced], exit: 3 }),
+      { error: { code: 429, message: "Too many requests" } },
+      { usage: { inputTokens: 1000, cachedReadTokens: 400, outputTokens: 50, totalTokens: 1050 } },
+    ];
+    const user = acpProject(context, { builder });
+    const run = await user.small();
+    expect(run.json, run.all).toMatchObject({ status: "verified", usd: 0.25, unpriced: { tokens: 1050 } });
+    expect(user.calls("builder")).toMatchObject([
+      { fresh: true },
+      { fresh: false, text: expect.stringMatching(/^Refused.*`run` tool/) },
+      { fresh: true, text: expect.stringMatching(/stopped part-way.*ended with no result/s) },
+      { fresh: true },
+    ]);
+    expect(run.stderr).toMatch(/limiting the rate.*Too many requests/);
+    expect((await user.cli("status")).stdout).toContain("$0.25 and 1,050 tokens with no dollars reported");
+  });
+
+  test("pauses in the middle of a turn when tokens alone pass the budget, and ends the agent", async (context) => {
+    const { expect } = context;
+    const unpriced = { sessionUpdate: "usage_update", used: 500_000, size: 1e6, cost: { amount: 0, currency: "USD" } };
+    const user = acpProject(context, { builder: { updates: [unpriced], sleep: true } });
+    const run = await user.small("Add a", "--budget", "1");
+    expect(run.json, run.all).toMatchObject({ status: "paused", usd: null, unpriced: { tokens: 500_000, charged: 2 } });
+    expect(isAlive(user.calls("builder")[0].pid)).toBe(false);
+  });
+
+  test("serves one role while another agent does the rest, and pauses when its login is refused", async (context) => {
+    const { expect } = context;
+    const script = { builder: builds("a"), reviewer: { error: { code: -32000, message: "Authentication required" } } };
+    const user = acpProject(context, script, { settings: (agent) => ({ roles: { reviewer: { agent } } }) });
+    const run = await user.small();
+    expect(run.json, run.all).toMatchObject({ status: "paused", reason: expect.stringContaining("refused the login") });
+    expect(user.calls()).toMatchObject([
+      { role: "builder", model: "sonnet" },
+      { role: "reviewer", fresh: true },
+    ]);
+  });
+
+  test("doctor makes a live call, and names a missing program, protocol or choice of model", async (context) => {
+    const { expect } = context;
+    const user = acpProject(context, { doctor: { tries: [["run", "touch proof"]] } });
+    const acp = [process.execPath, AGENT, user.shared];
+    for (const [settings, line] of [
+      [{ agent: { acp } }, /^ok +live call +the agent answered, and ran a command/m],
+      [{ agent: { acp: ["no-such-agent"] } }, /^FAILED +agent .*`no-such-agent` was not found.*agent\.acp/m],
+      [{ agent: { acp: [...acp, "2"] } }, /^FAILED +live call .*version 2 of the protocol/m],
+      [{ agent: { acp }, models: { small: "tiny" } }, /^FAILED +live call .*no choice of model.*"tiny"/m],
+    ]) {
+      user.settings({ sandbox: false, ...settings });
+      expect((await user.cli("doctor", "--live")).stdout).toMatch(line);
+    }
+  });
+});
