@@ -1,7 +1,7 @@
 // Bundles the board's page into the one script and the one style sheet that src/board/html.ts puts inline.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { licencesOf } from "./licences.js";
 
 const { metafile, outputFiles } = await build({
   entryPoints: ["src/board/page/main.tsx", { in: "src/board/page/styles/main.css", out: "main" }],
@@ -14,18 +14,7 @@ const { metafile, outputFiles } = await build({
   write: false,
 });
 
-// Every report holds a copy of these packages, so their licences go inside the script.
-const folders = Object.keys(metafile.inputs).flatMap(
-  (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-);
-const holders = new Map();
-for (const folder of new Set(folders)) {
-  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-  const text = readFileSync(join(folder, file), "utf8").trim();
-  holders.set(text, [...(holders.get(text) ?? []), folder.split("node_modules/").at(-1)]);
-}
-const licences = [...holders].map(([text, names]) => `${names.join(", ")}\n\n${text}`).join("\n\n");
-
 mkdirSync("dist/board/page", { recursive: true });
+// Every report holds a copy of the bundled packages, so their licences go inside the script.
 for (const { path, text } of outputFiles)
-  writeFileSync(path, path.endsWith(".js") ? `${text}/*\n${licences}\n*/\n` : text);
+  writeFileSync(path, path.endsWith(".js") ? `${text}/*\n${licencesOf(metafile)}*/\n` : text);

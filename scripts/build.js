@@ -2,11 +2,12 @@
 // commands take to run. This bundles them into chunks, compiles each to bytecode, and puts a start for them in place of
 // tsc's dist/cli/main.js. Chunks are functions, because Node 20 takes bytecode only for scripts. The rest of tsc's
 // output stays, for those who import it.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { Script } from "node:vm";
 import { build, transform } from "esbuild";
+import { licencesOf } from "./licences.js";
 
 const FOLDER = "dist/bundle";
 const START = '#!/usr/bin/env node\nimport { load } from "./bundle.js";\n\nawait load("./main.js").ended;\n';
@@ -62,17 +63,6 @@ async function writeChunk({ path, text }) {
   writeFileSync(`${path}.v8`, script.createCachedData());
 }
 
-/** The text of each bundled package's licence, which has to travel with its code. */
-function licences(inputs) {
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-  return [...folders].sort().map((folder) => {
-    const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const file = readdirSync(folder).find((one) => /^licen[cs]e/i.test(one));
-    if (!file) throw new Error(`${name} has no licence file, so it can't be bundled.`);
-    return `${name} ${version}\n\n${readFileSync(join(folder, file), "utf8").trim()}\n`;
-  });
-}
-
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 const { outputFiles, metafile } = await build({
   // The benchmark reaches the command's own Checker through the second entry.
@@ -91,5 +81,5 @@ const { outputFiles, metafile } = await build({
 rmSync(FOLDER, { recursive: true, force: true });
 mkdirSync(FOLDER, { recursive: true });
 await Promise.all(outputFiles.map(writeChunk));
-writeFileSync(join(FOLDER, "LICENSES.txt"), licences(Object.keys(metafile.inputs)).join(`\n${"-".repeat(80)}\n\n`));
+writeFileSync(join(FOLDER, "LICENSES.txt"), licencesOf(metafile));
 writeFileSync("dist/cli/main.js", START);
