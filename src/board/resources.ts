@@ -31,7 +31,7 @@ export interface TaskRow {
   stage: number;
   model?: string;
   seconds: number;
-  usd?: number;
+  cost?: string;
 }
 
 /** An agent at work. */
@@ -80,6 +80,8 @@ export interface RunView extends RunRow {
   /** Ways in which the run was checked less strictly than usual. */
   caveats: string[];
   budget: number;
+  /** The dollars that count against the budget, with tokens that came with none at top prices. */
+  charged: number;
   notional: boolean;
 }
 

@@ -1,8 +1,10 @@
 import type { Conclusion } from "../domain/conclusion.ts";
+import { independenceOf } from "../domain/hosting.ts";
+import { charged } from "../domain/prices.ts";
 import { OUTCOME, type SddOutcome } from "../domain/sdd.ts";
 import { type Compliance, type Evidence, red, type Verdict } from "../domain/verdict.ts";
 import { headline } from "../domain/wording.ts";
-import { jobSeconds, jobSpend, runSeconds, spendOf } from "../journal/spend.ts";
+import { cost, jobSeconds, runSeconds, spendOf } from "../journal/spend.ts";
 import { buildsNothing, isOpen, type RunState, rulingsOf } from "../journal/state.ts";
 import { onlyOfTasks, taskVerdicts } from "../journal/verdicts.ts";
 import { graphOf, predecessors, sortGraph, waitsFor } from "../plan/graph.ts";
@@ -51,7 +53,7 @@ function taskRows(state: RunState): TaskRow[] {
       stage: stages.get(id) ?? 0,
       model: jobs.findLast(({ role }) => role === "builder")?.model,
       seconds: jobSeconds(jobs, state),
-      usd: jobSpend(jobs),
+      cost: cost(spendOf(jobs, state)),
     };
   });
 }
@@ -113,10 +115,12 @@ export function runView({ state, entries, version }: Reading, next: string | und
     unplanned: [...state.checkpoints.values()].flatMap(({ unplanned }) => unplanned),
     notes: [...state.notes],
     caveats: [
-      ...(settings.sandbox === false ? ["The sandbox was off."] : []),
-      ...(settings.narrowed ? ["--test took the place of the project's own test command."] : []),
-    ],
+      independenceOf(settings),
+      settings.sandbox === false && "The sandbox was off.",
+      settings.narrowed && "--test took the place of the project's own test command.",
+    ].flatMap((caveat) => caveat || []),
     budget: settings.budget,
+    charged: charged(state),
     notional: state.notional,
   };
 }

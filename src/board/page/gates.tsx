@@ -106,3 +106,15 @@ export const Gates = ({ verdicts, ...options }: Options & { verdicts: readonly V
     ))}
   </div>
 );
+
+/** What weakens the proof, though no gate is red. */
+export const Gaps = ({ gaps }: { gaps: readonly string[] }): VNode => (
+  <>
+    {gaps.map((gap) => (
+      <p key={gap} class="gap">
+        <Mark tone="warn" />
+        {gap}
+      </p>
+    ))}
+  </>
+);

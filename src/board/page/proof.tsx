@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Compliance } from "../../domain/verdict.ts";
 import { useRun } from "./data.ts";
-import { Gates } from "./gates.tsx";
+import { Gaps, Gates } from "./gates.tsx";
 import { Findings } from "./judgement.tsx";
 import { Card, Empty, Sentence, useSome } from "./layout.tsx";
 import { Badge, outcomeOf } from "./mark.tsx";
@@ -47,7 +47,7 @@ function Matrix({ requirements }: { requirements: readonly Compliance[] }): VNod
 }
 
 export function Proof(): VNode {
-  const { gates, requirements, earlier, findings, refusals, status } = useRun();
+  const { gates, requirements, earlier, findings, refusals, caveats, status } = useRun();
   if (!gates.length && !requirements.length && !refusals.length)
     return (
       <Empty title={status === "failed" ? "The run ended before its proof" : "Nothing is proved yet"}>
@@ -68,6 +68,8 @@ export function Proof(): VNode {
             verdicts={gates.toSorted((a, b) => Number(b.status === "fail") - Number(a.status === "fail"))}
             opened
           />
+          {caveats.length > 0 && <h3 class="divider">Limits of this proof</h3>}
+          <Gaps gaps={caveats} />
         </Card>
       )}
       {earlier.length > 0 && (

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { count, duration } from "../../domain/wording.ts";
+import { cost } from "../../journal/spend.ts";
 import type { Resources } from "../resources.ts";
 import { useLive } from "./data.ts";
-import { cost, date } from "./figures.ts";
+import { date } from "./figures.ts";
 import { Frame } from "./frame.tsx";
 import { Empty, Loaded, useSome } from "./layout.tsx";
 import { Badge, runSign } from "./mark.tsx";

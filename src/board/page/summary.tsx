@@ -7,7 +7,7 @@ import { Concluded } from "./conclusion.tsx";
 import { useFiles, useRun } from "./data.ts";
 import { FileName, Size } from "./diff.tsx";
 import { whole } from "./figures.ts";
-import { Gates } from "./gates.tsx";
+import { Gaps, Gates } from "./gates.tsx";
 import { TaskGraph } from "./graph.tsx";
 import { Findings, openFindings, Rulings } from "./judgement.tsx";
 import { Card, Fold, Sentence, useSome } from "./layout.tsx";
@@ -90,12 +90,7 @@ function Proved(): VNode | null {
     <Card title="What was proved" aside={<a href={href(run, "proof")}>All the proof</a>}>
       {passed?.length ? <Gates verdicts={passed} /> : <p class="quiet">No gate passed.</p>}
       {(gaps.length > 0 || Boolean(skipped?.length)) && <h3 class="divider">Not checked</h3>}
-      {gaps.map((gap) => (
-        <p key={gap} class="gap">
-          <Mark tone="warn" />
-          {gap}
-        </p>
-      ))}
+      <Gaps gaps={gaps} />
       <Gates verdicts={skipped ?? []} />
     </Card>
   );

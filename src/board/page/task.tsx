@@ -3,7 +3,6 @@ import { duration } from "../../domain/wording.ts";
 import type { Attempt, TaskRow, TaskView } from "../resources.ts";
 import { useResource, useRun } from "./data.ts";
 import { Diff } from "./diff.tsx";
-import { price } from "./figures.ts";
 import { Gates } from "./gates.tsx";
 import { Card, Empty, Loaded, Sentence } from "./layout.tsx";
 import { Badge, Mark, type Sign, taskSign } from "./mark.tsx";
@@ -87,7 +86,7 @@ export function Task({ id }: { id: string }): VNode {
   const row = rows.find((one) => one.id === id);
   if (!row) return <Empty title="There is no such task">The plan has no task named “{id}”.</Empty>;
   const sign = taskSign(row.status, status);
-  const figures = [row.model, row.model && duration(row.seconds), row.usd !== undefined && price(row.usd)];
+  const figures = [row.model, row.model && duration(row.seconds), row.cost];
   return (
     <div class="stack">
       <div class="heading">

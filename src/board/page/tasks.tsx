@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import { duration } from "../../domain/wording.ts";
 import type { TaskRow } from "../resources.ts";
 import { useRun } from "./data.ts";
-import { price } from "./figures.ts";
 import { TaskGraph } from "./graph.tsx";
 import { Card, Empty, useSome } from "./layout.tsx";
 import { Badge, taskSign } from "./mark.tsx";
@@ -24,7 +23,7 @@ export function Tasks(): VNode {
   );
   const [shown, more] = useSome(matching, MOST_ROWS);
   if (!rows.length) return <Empty title="No tasks yet">They appear here once there is a plan.</Empty>;
-  const priced = rows.some(({ usd }) => usd !== undefined);
+  const priced = rows.some(({ cost }) => cost);
   const filter = long && (
     <input
       type="search"
@@ -49,7 +48,7 @@ export function Tasks(): VNode {
             </tr>
           </thead>
           <tbody>
-            {shown.map(({ id, title, status: own, reason, model, seconds, usd }) => (
+            {shown.map(({ id, title, status: own, reason, model, seconds, cost }) => (
               <tr key={id}>
                 <td>
                   <a class="strong" href={href(run, "tasks", id)}>
@@ -63,7 +62,7 @@ export function Tasks(): VNode {
                 </td>
                 <td class="muted wide whole">{model}</td>
                 <td class="figure wide">{model && duration(seconds)}</td>
-                {priced && <td class="figure wide">{usd !== undefined && price(usd)}</td>}
+                {priced && <td class="figure wide">{cost}</td>}
               </tr>
             ))}
           </tbody>

@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from "preact";
+import { tokenCount } from "../../domain/prices.ts";
 import { count, dollars, duration } from "../../domain/wording.ts";
-import type { NamedSpend } from "../../journal/spend.ts";
+import { compact, cost, type NamedSpend, price } from "../../journal/spend.ts";
 import type { Span, TimeView } from "../resources.ts";
 import { useResource, useRun } from "./data.ts";
-import { compact, cost, percent, price, tokenCount } from "./figures.ts";
+import { percent } from "./figures.ts";
 import { Card, Empty, Loaded, useSome } from "./layout.tsx";
 import { href } from "./route.ts";
 
@@ -93,7 +94,7 @@ const Meter = ({ share }: { share: number }): VNode => (
 
 function Spending({ by, rows }: { by: string; rows: NamedSpend[] }): VNode {
   const { spend } = useRun();
-  const amount = (one: typeof spend): number => (spend.usd === null ? tokenCount(one.tokens) : (one.usd ?? 0));
+  const amount = (one: typeof spend): number => (spend.unpricedTokens ? tokenCount(one.tokens) : (one.usd ?? 0));
   return (
     <Card title={`By ${by.toLowerCase()}`}>
       <table>
@@ -126,24 +127,27 @@ function Spending({ by, rows }: { by: string; rows: NamedSpend[] }): VNode {
 }
 
 function Gauges({ roles }: TimeView): VNode {
-  const { spend, budget, notional } = useRun();
-  const { usd, cacheHitRate, tokens } = spend;
-  const unpriced = roles.filter((role) => role.usd === null).map(({ name }) => name);
+  const { spend, budget, charged, notional } = useRun();
+  const { cacheHitRate, tokens, unpricedTokens } = spend;
+  const spent = cost(spend);
+  const silent = roles.filter((role) => !cost(role)).map(({ name }) => name);
+  const remarks = [
+    !spent && "The agent has reported no spend, so there is nothing to set against the budget.",
+    unpricedTokens > 0 && `Tokens that came with no dollars count at top prices, which makes up to ${price(charged)}.`,
+    spent && `${unpricedTokens ? "At least " : ""}${dollars(Math.max(0, budget - charged))} is left.`,
+    spent && silent.length > 0 && `Nothing is reported for: ${silent.join(", ")}.`,
+    notional && "You are on a subscription, so these dollars are notional.",
+  ];
   return (
     <div class="columns even">
       <Card title="Spend">
         <div class="body gauge">
           <p>
-            <strong>{usd === null ? (cost(spend) ?? "Not reported") : price(usd)}</strong>{" "}
-            {usd !== null && <span class="muted">of a budget of {dollars(budget)}</span>}
+            <strong>{spent ?? "Not reported"}</strong>{" "}
+            {spent && <span class="muted">against a budget of {dollars(budget)}</span>}
           </p>
-          {usd !== null && <Meter share={usd / budget} />}
-          <p class="muted small">
-            {usd === null && "The agent reports no dollars, so there is nothing to set against the budget. "}
-            {usd !== null && `${dollars(Math.max(0, budget - usd))} is left. `}
-            {usd !== null && unpriced.length > 0 && `No dollars are reported for: ${unpriced.join(", ")}. `}
-            {notional && "You are on a subscription, so these dollars are notional."}
-          </p>
+          {spent && <Meter share={charged / budget} />}
+          <p class="muted small">{remarks.filter(Boolean).join(" ")}</p>
         </div>
       </Card>
       <Card title="Cache">

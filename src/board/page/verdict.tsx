@@ -1,10 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
 import { clip, count, dollars, duration, some } from "../../domain/wording.ts";
+import { cost } from "../../journal/spend.ts";
 import type { RunView } from "../resources.ts";
 import { type Acting, Confirm } from "./actions.tsx";
 import { report, useFiles, useRun } from "./data.ts";
 import { Size, sizeOf } from "./diff.tsx";
-import { cost, whole } from "./figures.ts";
+import { whole } from "./figures.ts";
 import { openFindings } from "./judgement.tsx";
 import { Command, Sentence } from "./layout.tsx";
 import { Mark, runSign, type Tone } from "./mark.tsx";
@@ -68,7 +69,7 @@ function Facts(): VNode {
   const files = useFiles().value;
   const having = (status: string): number => gates.filter((gate) => gate.status === status).length;
   const met = requirements.filter(({ status }) => status === "PASS").length;
-  const price = cost(spend);
+  const allPriced = spend.usd !== null && !spend.unpricedTokens;
   return (
     <div class="facts">
       {!view.buildsNothing && (
@@ -94,8 +95,8 @@ function Facts(): VNode {
       <Fact name="Time" tab="time">
         {duration(view.seconds)}
       </Fact>
-      <Fact name={notional ? "Cost, notional" : "Cost"} tab="time" rest={spend.usd !== null && `of ${dollars(budget)}`}>
-        {price ?? (spend.jobs ? "Not reported" : "None yet")}
+      <Fact name={notional ? "Cost, notional" : "Cost"} tab="time" rest={allPriced && `of ${dollars(budget)}`}>
+        {cost(spend) ?? (spend.jobs ? "Not reported" : "None yet")}
       </Fact>
     </div>
   );

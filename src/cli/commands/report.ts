@@ -1,10 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { BadInput } from "../../domain/errors.ts";
-import { dollars, duration, paragraphs } from "../../domain/wording.ts";
+import { duration, paragraphs } from "../../domain/wording.ts";
 import { readEntries } from "../../journal/journal.ts";
 import { Runs } from "../../journal/runs.ts";
-import { type NamedSpend, spendBy, spendOf } from "../../journal/spend.ts";
+import { cost, type NamedSpend, spendBy, spendOf } from "../../journal/spend.ts";
 import type { RunState } from "../../journal/state.ts";
 import { timelineOf } from "../../journal/timeline.ts";
 import { criticalPath, type Stretch } from "../../lifecycle/critical-path.ts";
@@ -22,12 +22,12 @@ const shortTable = (rows: string[][]): string =>
 
 const spendTable = (rows: NamedSpend[]): string =>
   shortTable(
-    rows.map(({ name, jobs, seconds, usd, cacheHitRate }) => [
-      name,
-      `${jobs}×`,
-      duration(seconds),
-      usd === null ? "" : dollars(usd),
-      cacheHitRate === null ? "" : `${percent(cacheHitRate)} cached`,
+    rows.map((row) => [
+      row.name,
+      `${row.jobs}×`,
+      duration(row.seconds),
+      cost(row) ?? "",
+      row.cacheHitRate === null ? "" : `${percent(row.cacheHitRate)} cached`,
     ]),
   );
 
