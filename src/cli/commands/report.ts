@@ -54,6 +54,8 @@ export async function report(
   id: string | undefined,
   { html, markdown }: { html?: string; markdown?: boolean },
 ): Promise<Answer> {
+  if (html !== undefined && markdown)
+    throw new BadInput("--html and --markdown are two reports: ask for one at a time.");
   const location = await mustLocate(process.cwd());
   const runs = new Runs(location.store);
   const state = runs.find(id, "read");
