@@ -66,7 +66,7 @@ describe.concurrent("amend", () => {
       exit: 3,
       stdout: expect.stringMatching(/2 tasks\n- a: .*- d: .*Kept as they are, and checked again at the end: b, c/s),
     });
-    expect(repo.calls("planner")[1].prompt).toMatch(/Make letters.*this holds:\n\nno, make it two.*goal: Letters/s);
+    expect(repo.calls("planner")[1].prompt).toMatch(/Make letters.*this holds:\n\nno, make it two.*"goal": "Letters/s);
     const done = await repo.cli("approve", "--json");
     expect(done.json.status).toBe("verified");
     expect(built(repo, before)).toEqual(["a", "d"]);

@@ -60,7 +60,7 @@ describe.concurrent("planning", () => {
     await repo.cli("run", "Make a");
     const again = await repo.cli("approve", "--comment", "Aim higher");
     expect(again).toMatchObject({ exit: 3, stdout: expect.stringContaining("Goal: Make a better") });
-    expect(repo.calls("planner")[1].prompt).toMatch(/goal: Make a\n.*Aim higher/s);
+    expect(repo.calls("planner")[1].prompt).toMatch(/"goal": "Make a",.*Aim higher/s);
     const edited = (await repo.cli("status", "--plan")).stdout.replace("Write a.", "Write a with care.");
     expect((await repo.cli("approve", "--plan", repo.file("edited.yaml", edited), "--yes")).exit).toBe(0);
     expect(repo.calls("builder")[0].prompt).toContain("Write a with care.");

@@ -131,12 +131,12 @@ needs("chromium")(
   async (context) => {
     const elsewhere = await service(context);
     const writes = (html) => ({ write: { "prototype.html": html } });
-    const dialog = `<dialog><button onclick="missing()">Deep</button></dialog><img src="http://127.0.0.1:${elsewhere.port}/a.png">`;
+    const dialog = `<dialog><button>Deep 1</button><button onclick="missing()">Deep 2</button></dialog><img src="http://127.0.0.1:${elsewhere.port}/a.png">`;
     const script = {
       prototyper: [
         writes(page("document.querySelector('dialog').showModal()", dialog)),
         writes(page(ADD)),
-        { sh: "echo '<p>Now in green</p>' >> prototype.html" },
+        { sh: "grep -q button prototype.html && echo '<input value=1>Now in green' > prototype.html" },
       ],
       planner: { result: { plan: PLAN } },
       builder: { sh: "sed s/Now/Built/ ../tmp/attachments/approved-prototype.html > index.html" },
@@ -144,13 +144,15 @@ needs("chromium")(
     const user = project(context, { "README.md": "Nothing yet.\n" }, { script });
     const first = await user.cli("run", "A counter", "--flow", "mvp", "--json");
     expect(first.exit, first.all).toBe(3);
-    expect(user.calls("prototyper")[1].prompt).toMatch(/Failed request: http.*"Deep": Uncaught error: missing is not/s);
+    expect(user.calls("prototyper")[1].prompt).toMatch(
+      /Failed request: http.*"Deep 2": Uncaught error: missing is not/s,
+    );
     expect(elsewhere.visits).toBe(0);
     const { folder, page: file } = stateOf(user, first).stop.prototype;
     expect(readFileSync(join(folder, file), "utf8")).toBe(page(ADD));
 
     expect((await user.cli("approve", "--comment", "Make it green")).exit).toBe(3);
-    expect(readFileSync(join(folder, file), "utf8")).toBe(`${page(ADD)}<p>Now in green</p>\n`);
+    expect(readFileSync(join(folder, file), "utf8")).toBe("<input value=1>Now in green\n");
     expect((await user.cli("approve")).exit).toBe(3);
     expect(user.calls("planner")[0].prompt).toMatch(/Make it green.*attachments\/approved-prototype.html/s);
     const built = await user.cli("approve", "--json");

@@ -39,6 +39,11 @@ export interface SubmitReply {
 const THEN = (command: string): string =>
   `Then run this, which checks your work and may take minutes:\n\n    ${command}\n\nIt answers with a verdict. If it says that there is more to do, do that, update the result file and run it again. Otherwise you are done.`;
 
+/** Agents' shells cut the middle out of longer output. */
+const MOST_PRINTED = 25_000;
+const lengthNote = (brief: string): string =>
+  `This brief has ${brief.split("\n").length + 1} lines, more than a shell may print at once. Read all of it, in parts.`;
+
 const HELD =
   "Held: your work is saved, and will be checked once the tasks that it consumes are in. You are done; if more is needed it will be a new job.";
 
@@ -64,10 +69,8 @@ class HostSession implements Session {
       brief: join(workspace.tmp, "brief.md"),
       result: workspace.resultFile,
     };
-    writeFileSync(
-      this.ticket.brief,
-      wholePrompt(job, THEN(quote([process.execPath, process.argv[1] ?? "", "-C", root, "submit", id]))),
-    );
+    const brief = wholePrompt(job, THEN(quote([process.execPath, process.argv[1] ?? "", "-C", root, "submit", id])));
+    writeFileSync(this.ticket.brief, brief.length > MOST_PRINTED ? `${lengthNote(brief)}\n\n${brief}` : brief);
   }
 
   /** Whether the job waits for a result, not for a verdict. */

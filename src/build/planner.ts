@@ -1,4 +1,3 @@
-import { stringify } from "yaml";
 import { Failure } from "../domain/errors.ts";
 import { describeFault } from "../domain/faults.ts";
 import type { Plan, Ruling } from "../domain/plan.ts";
@@ -26,7 +25,8 @@ export interface Commission {
   complete?(plan: Plan): Plan;
 }
 
-export const planText = (plan: Plan): string => fenced(stringify(plan), "yaml");
+/** In the form that a planner hands in, so that it can copy what stays. */
+export const planText = (plan: Plan): string => fenced(JSON.stringify(plan, null, 1), "json");
 
 const describeAnswers = (answers: readonly Ruling[]): string =>
   bullets(answers.map(({ question, choice }) => `${question} → ${choice}`));

@@ -2,14 +2,19 @@ import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import type { Sighting } from "../../domain/qa.ts";
 import { bullets, count } from "../../domain/wording.ts";
-import { gist, openTab } from "./tab.ts";
+import { DESKTOP, gist, openTab } from "./tab.ts";
 
 const MOST_CLICKS = 60;
+/** Of controls that differ only in their numbers. A label that counts, or a calendar's days, would use up all the clicks. */
+const MOST_ALIKE = 4;
+const PHONE = { width: 390, height: 800 };
 const SOON = { timeout: 5000 };
 
 const CONTROLS = `:is(button, summary, select, a[href]:not([href^="mailto:"], [href^="tel:"]), [onclick],
   [role=button], [role=tab], [role=menuitem], [role=switch], [role=checkbox],
   input:is([type=button], [type=submit], [type=checkbox], [type=radio])):not(:disabled):visible`;
+
+const FIELDS = ":is(input, textarea):read-write:visible";
 
 /** Something that each kind of field accepts, so that a form gets as far as its handler. */
 const SAMPLES: Record<string, string> = {
@@ -25,14 +30,17 @@ const SAMPLES: Record<string, string> = {
   "datetime-local": "2030-01-15T09:30",
 };
 
+/** Fills the empty fields, and types again in those that came with a value. */
 async function fillFields(page: Page): Promise<void> {
-  await page.locator(":is(input, textarea):read-write:visible").evaluateAll((fields, samples) => {
-    for (const field of fields.filter(({ value, type }) => !value && samples[type])) {
-      field.value = samples[field.type];
+  await page.locator(FIELDS).evaluateAll((fields, samples) => {
+    for (const field of fields.filter(({ type }) => samples[type])) {
+      field.value ||= samples[field.type];
       for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, { bubbles: true }));
     }
   }, SAMPLES);
 }
+
+const shapeOf = (name: string): string => name.replace(/\d+/g, "N");
 
 /** Uses one control that has not been used, the one that appeared last, so that a dialog is tried while it is open. */
 async function useNext(page: Page, known: string[], used: Set<string>): Promise<string | undefined> {
@@ -41,13 +49,13 @@ async function useNext(page: Page, known: string[], used: Set<string>): Promise<
   const names = await controls.evaluateAll((all) =>
     all.map((control) => {
       const label = control.ariaLabel || control.textContent || control.name || control.type || "";
-      // A label that counts, or a calendar's days, would otherwise use up all the clicks.
-      const words = label.trim().replace(/\s+/g, " ").replace(/\d+/g, "N").slice(0, 40);
+      const words = label.trim().replace(/\s+/g, " ").slice(0, 40);
       return `${control.localName}${control.id && `#${control.id}`} "${words}"`;
     }),
   );
   known.unshift(...new Set(names.filter((name) => !known.includes(name))));
-  const name = known.find((one) => names.includes(one) && !used.has(one));
+  const alike = (one: string): number => [...used].filter((other) => shapeOf(other) === shapeOf(one)).length;
+  const name = known.find((one) => names.includes(one) && !used.has(one) && alike(one) < MOST_ALIKE);
   if (!name) return undefined;
   used.add(name);
   await controls.evaluateAll((all, index) => {
@@ -72,9 +80,14 @@ export async function sweep(file: string, browser: string, prefix: string): Prom
   };
   const known: string[] = [];
   const used = new Set<string>();
+  let fields = 0;
   try {
     await page.goto(address.href);
     await tab.shoot();
+    await page.setViewportSize(PHONE);
+    await tab.shoot();
+    await page.setViewportSize(DESKTOP);
+    fields = await page.locator(FIELDS).count();
     notice("On loading");
     // At a dead end it starts from the first screen again, until that leads to nothing new.
     for (let isFresh = true; used.size < MOST_CLICKS; ) {
@@ -89,7 +102,7 @@ export async function sweep(file: string, browser: string, prefix: string): Prom
       else await page.goto(address.href);
       isFresh = !name;
     }
-    if (!used.size) errors.add("The page has no button, link or other control to click.");
+    if (!used.size && !fields) errors.add("The page has no field, button, link or other control.");
   } catch (error) {
     errors.add(gist(error));
   } finally {
@@ -97,6 +110,6 @@ export async function sweep(file: string, browser: string, prefix: string): Prom
     await tab.close();
   }
   const listed = [...problems].slice(0, 20).map(([problem, when]) => `${when}: ${problem}`);
-  const clean = `It loaded in a browser, and using ${count(used.size, "control")} gave no error or failed request.`;
+  const clean = `It loaded in a browser, and filling its fields and using ${count(used.size, "other control")} gave no error or failed request.`;
   return { status: listed.length ? "fail" : "pass", seen: bullets(listed) || clean, screenshots };
 }

@@ -10,6 +10,8 @@ const OFFLINE = [
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
+export const DESKTOP = { width: 1280, height: 800 };
+
 /** A page in a browser of its own, and what has gone wrong on it so far. */
 export interface Tab {
   page: Page;
@@ -33,7 +35,7 @@ export async function openTab(executablePath: string, prefix: string, mayLoad: (
   const { chromium } = await import("playwright-core");
   const browser = await chromium.launch({ executablePath, args: OFFLINE });
   const context = await browser.newContext({
-    viewport: { width: 1280, height: 800 },
+    viewport: DESKTOP,
     serviceWorkers: "block",
     permissions: ["clipboard-read", "clipboard-write"],
   });
