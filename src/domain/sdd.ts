@@ -41,7 +41,7 @@ export interface PlanOrder extends Place {
 export interface ApplyOrder extends Place {
   kind: "apply";
   change: string;
-  scenarios: Plan["requirements"];
+  scenarios: { id: string; title: string; text: string }[];
   /** The scenarios that the plan may leave out: an earlier run met them, or a later one can. */
   optional: string[];
   /** The items of tasks.md to build. */

@@ -25,7 +25,7 @@ const worksTestFirst = (root: string): boolean =>
 export function checkedScenarios(store: Store, { name, deltas }: Change): ApplyOrder["scenarios"] {
   const faults = [...deltas].flatMap(([id, text]) => parseDelta({ file: store.deltaRef(name, id), text }).faults);
   if (faults.length) throw new BadInput(faults.map(describeSpecFault).join("\n"));
-  return scenariosOf(name, deltas).map(({ id, text }) => ({ id, text }));
+  return scenariosOf(name, deltas);
 }
 
 /** The scenarios that verified runs have covered. */

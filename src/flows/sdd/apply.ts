@@ -5,7 +5,7 @@ import { surveyGround } from "../../build/ground.ts";
 import { draftPlan } from "../../build/planner.ts";
 import type { Plan } from "../../domain/plan.ts";
 import type { ApplyOrder } from "../../domain/sdd.ts";
-import { bullets, count, paragraphs, section } from "../../domain/wording.ts";
+import { bullets, count, headline, paragraphs, section } from "../../domain/wording.ts";
 import { madeFrom, readChange } from "../../specs/progress.ts";
 import { scenariosOf } from "../../specs/scenarios.ts";
 import { itemId, tickTasks } from "../../specs/tasks.ts";
@@ -20,19 +20,20 @@ const coveredBy = (plan?: Plan): Set<string> => new Set(plan?.tasks.flatMap(({ c
 function withRequirements({ scenarios, optional, items }: ApplyOrder, plan: Plan): Plan {
   const covered = coveredBy(plan);
   const due = scenarios.filter(({ id }) => covered.has(id) || !optional.includes(id));
-  return { ...plan, requirements: [...due, ...items] };
+  return { ...plan, requirements: [...due.map(({ id, text }) => ({ id, text })), ...items] };
 }
 
 async function build(run: Applying): Promise<void> {
   const { order, store } = run;
-  const list = (entries: Plan["requirements"]): string => bullets(entries.map(({ id, text }) => `${id}: ${text}`));
+  // The request has each in full.
+  const list = (entries: ApplyOrder["scenarios"]): string => bullets(entries.map(({ id, title }) => `${id}: ${title}`));
   const isOptional = ({ id }: { id: string }): boolean => order.optional.includes(id);
   const context = paragraphs(
     section("This is a spec-driven change", prompt("sdd/apply")),
     await guidance(store, "apply"),
     section("Scenarios to cover", list(order.scenarios.filter((one) => !isOptional(one)))),
     section("Scenarios to cover only if these items complete them", list(order.scenarios.filter(isOptional))),
-    section("Items to cover", list(order.items)),
+    section("Items to cover", bullets(order.items.map(({ id, text }) => `${id}: ${headline(text)}`))),
   );
   const terms = { context, complete: (plan: Plan): Plan => withRequirements(order, plan) };
   const groundIsFirm = surveyGround(run);
