@@ -16,7 +16,8 @@ const hookTimes = (tasks) =>
     const user = project(context, NODE);
     recordLargeRun(user, "live", tasks);
     const journal = ".git/slipway/runs/live/journal.jsonl";
-    user.write({ [journal]: user.read(journal).replace(/.*\n$/, "") });
+    const unended = user.read(journal).split("\n").slice(0, -2);
+    user.write({ [journal]: `${unended.join("\n")}\n` });
     takeLock(join(user.root, journal, ".."), 0);
     const { call } = await chat(context, user);
     const attempts = [
