@@ -92,6 +92,7 @@ export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, 
       ? `slipway will check it with \`${check}\`${task.check ? "" : ", narrowed to your test files where it can be"}.`
       : "The project has no test command yet.",
     PROOFS[task.proof],
+    ...(consumed.length ? ["slipway tries that against the real code that you consume, not against its stubs."] : []),
     ...(task.retests.length ? [`You may change or remove the existing tests in: ${task.retests.join(", ")}`] : []),
   ];
   return paragraphs(

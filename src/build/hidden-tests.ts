@@ -21,10 +21,10 @@ export const optional =
 export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTests | undefined> {
   const { state } = run;
   if (!state.request || plan.size === "small") return undefined;
+  const manifests = Object.entries(plan.scaffold).filter(([path]) => isManifest(path));
   const brief = async (): Promise<string> => {
     const contracts = plan.tasks.flatMap((task) => task.produces.map((contract) => describeProduct(task, contract)));
     const { test } = await run.checker.commands(state.snapshot);
-    const manifests = Object.entries(plan.scaffold).filter(([path]) => isManifest(path));
     return paragraphs(
       requestSection(state),
       rulingsSection(plan.rulings),
@@ -40,7 +40,7 @@ export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTest
   const written = await Conversation.once(
     run,
     { name: "hidden", role: "tester", keep: "apart" },
-    { tier: "middle", start: state.snapshot, brief },
+    { tier: "middle", start: state.snapshot, lay: Object.fromEntries(manifests), brief },
   ).catch(optional(run));
   // Laid over the result, anything but a new test would hide the code that it is meant to try.
   const isBuilt = (path: string): boolean =>
