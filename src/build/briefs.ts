@@ -1,3 +1,4 @@
+import { extname } from "node:path";
 import { guidesFor } from "../agents/guides.ts";
 import type { Commit, Tier } from "../domain/job.ts";
 import { isGlob, isTestSide } from "../domain/paths.ts";
@@ -74,7 +75,12 @@ function smallFiles(texts: Iterable<[string, string]>, room: number): string {
 
 async function ownedFiles(run: Run, task: Task, commit: Commit): Promise<string> {
   const named = task.owns.filter((path) => !isGlob(path) && path !== ".").slice(0, 40);
-  return smallFiles(await run.repository.read(commit, named), LARGEST_FILES);
+  const texts = await run.repository.read(commit, named);
+  const absent = named.filter((path) => extname(path) && !texts.has(path) && !run.layout.files.has(path));
+  return paragraphs(
+    smallFiles(texts, LARGEST_FILES),
+    absent.length > 0 && `Not there yet, and their folders may not be either: ${absent.join(", ")}`,
+  );
 }
 
 /** Everything that a builder needs to write code in its first turn. */

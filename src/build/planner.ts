@@ -43,7 +43,7 @@ async function describeRepository({ layout, checker, state }: Run): Promise<stri
   return paragraphs(
     commands.length
       ? `slipway runs these on the result:\n${bullets(commands)}`
-      : "slipway found no test command in it, so the plan gives `test`, and `setup` if packages are needed.",
+      : "slipway found no test command in it, so the plan gives `test`.",
     nearest.length ? `Its files${which}:\n${fenced(nearest.join("\n"))}` : "It has no files.",
   );
 }
