@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { declaredTests, preserves } from "../src/gates/code/declared-tests.ts";
 import { mutants } from "../src/gates/code/mutants.ts";
 import { defines, hasFunctions } from "../src/gates/code/names.ts";
+import { isNameInCode } from "../src/gates/contracts.ts";
 import { needs } from "./support/programs.js";
 
 const windows = (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
@@ -323,4 +324,24 @@ describe("mutants", () => {
     const rustc = join(execFileSync("rustc", ["--print", "sysroot"], { encoding: "utf8" }).trim(), "bin", "rustc");
     expectSuccess(rustc, ["--crate-type=lib", "--emit=metadata", "a.rs"], directory);
   });
+});
+
+test("a contract for a program or a route names nothing that code must define", () => {
+  const programs = [
+    "node src/cli.js list|export",
+    "python -m pkg.cli",
+    "GET /health",
+    "cli list [--json]",
+    "node cli.js",
+  ];
+  const code = [
+    undefined,
+    "cli(a: string): void",
+    "class cli extends Base",
+    "(a) => a / 2",
+    "const cli = -1",
+    "number | -1",
+  ];
+  expect(programs.filter((signature) => isNameInCode("cli", signature))).toEqual([]);
+  expect(code.filter((signature) => !isNameInCode("cli", signature))).toEqual([]);
 });

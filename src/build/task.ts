@@ -121,7 +121,7 @@ export async function buildTask(build: Build, task: Task): Promise<void> {
     void builder
       .close(
         run.state.checkpoints.has(task.id)
-          ? "Accepted: every gate passed, on the real code of all that your task consumes. You are done."
+          ? `Accepted: every gate passed${task.consumes.length ? ", on the real code of all that your task consumes" : ""}. You are done.`
           : last,
       )
       .catch(run.halt);

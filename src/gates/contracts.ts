@@ -7,6 +7,14 @@ import { declaredIn } from "./test-changes.ts";
 
 const PLACEHOLDER = /not (yet )?(built|implemented)|NotImplemented|unimplemented!|todo!|\b(TODO|stub)\b/i;
 
+const IDENTIFIER = /^[A-Za-z_$][\w$]*((\.|::|#)[A-Za-z_$][\w$]*)*$/;
+/** A word, then a path, a flag or a script among plain words: `node src/cli.js list`, `GET /health`, `tool --json`. */
+const COMMAND_LINE = /^[\w./-]+ ([\w.|<>[\]-]+ )*(\[?--?\w|[\w.-]*\/[\w:{]|[\w-]+\.([cm]?[jt]s|py|sh|rb)\b)/;
+
+/** A program or a route has a name too, which no file need define. */
+export const isNameInCode = (name: string, signature = ""): boolean =>
+  IDENTIFIER.test(name) && !COMMAND_LINE.test(signature);
+
 function stubLeft(path: string, stub: string, text: string | undefined): boolean {
   if (text === undefined) return false;
   const lines = (source: string): string[] =>
@@ -50,7 +58,7 @@ export async function contracts({ checker, commit, after, promises }: Subject): 
       );
     });
   const names = promises.contracts.map(({ name }) => name.replace(/\(\)$/, ""));
-  const checkable = names.filter((name) => /^[A-Za-z_$][\w$]*((\.|::|#)[A-Za-z_$][\w$]*)*$/.test(name));
+  const checkable = names.filter((name, i) => isNameInCode(name, promises.contracts[i]?.signature));
   const problems = [
     ...checkable
       .filter((name) => !exists(name))
