@@ -9,7 +9,7 @@ const PLACEHOLDER = /not (yet )?(built|implemented)|NotImplemented|unimplemented
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*((\.|::|#)[A-Za-z_$][\w$]*)*$/;
 /** A word, then a path, a flag or a script among plain words: `node src/cli.js list`, `GET /health`, `tool --json`. */
-const COMMAND_LINE = /^[\w./-]+ ([\w.|<>[\]-]+ )*(\[?--?\w|[\w.-]*\/[\w:{]|[\w-]+\.([cm]?[jt]s|py|sh|rb)\b)/;
+const COMMAND_LINE = /^[\w./-]+ ([\w.|<>[\]-]+ )*(\[?--?[a-z]|[\w.-]*\/[\w:{]|[\w-]+\.([cm]?[jt]s|py|sh|rb)\b)/;
 
 /** A program or a route has a name too, which no file need define. */
 export const isNameInCode = (name: string, signature = ""): boolean =>
