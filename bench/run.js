@@ -7,6 +7,7 @@ import { sandboxProblem } from "../dist/workspace/sandbox.js";
 import { drawnRows, graphsTable, modelledRows, replayRows, runsTable } from "./comparison.js";
 import { latencyRows, scaleRows, workspaceRows } from "./engine.js";
 import { markdown } from "./figures.js";
+import { hookRows } from "./hook.js";
 import { leversTable } from "./levers.js";
 import { peerRows } from "./peer.js";
 import { costTable, ownTimeTable } from "./profile.js";
@@ -16,7 +17,7 @@ import { requestRows } from "./requests.js";
 import { drawnWorkloads, publishedWorkloads } from "./workloads.js";
 
 const NEED_DATA = ["replays", "drawn", "levers", "peer"];
-const PARTS = [...NEED_DATA, "requests", "latency", "workspace", "scale"];
+const PARTS = [...NEED_DATA, "requests", "latency", "workspace", "scale", "hook"];
 
 const numberThat = (holds, wanted) => (text) => {
   if (text.trim() && holds(Number(text))) return Number(text);
@@ -92,6 +93,7 @@ const rows = [
   ...(await part("latency", latencyRows)),
   ...(await part("workspace", workspaceRows)),
   ...(await part("scale", scaleRows)),
+  ...(await part("hook", hookRows)),
 ];
 
 const targets = (list) =>
