@@ -13,7 +13,7 @@ import { choiceOf } from "./options.ts";
 import { Peer, startPreset } from "./peer.ts";
 import type { Preset } from "./presets.ts";
 
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 180_000;
 
 /** Opens a conversation in an empty folder and sends no prompt: only the program knows all the ways to log in to it. */
 export async function presetLogin(preset: Preset): Promise<Login> {

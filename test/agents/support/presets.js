@@ -1,14 +1,21 @@
+import { fileURLToPath } from "node:url";
 import { stringify } from "smol-toml";
 
+export const LOOKUP = { command: process.execPath, args: [fileURLToPath(new URL("./lookup.js", import.meta.url))] };
 const KEY = "scripted-dummy-key";
 const OPENCODE_OFF = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE"];
 
-const patch = (path, content) =>
-  `*** Begin Patch\n*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, "+")}\n*** End Patch\n`;
+const PRICED = { cost: { input: 2, output: 10, cache_read: 1 }, limit: { context: 200_000, output: 8000 } };
+
+const patch = (text) => `*** Begin Patch\n${text}\n*** End Patch\n`;
+
+/** Codex's newer models call every tool from JavaScript. */
+const exec = (tool, input) => ({ name: "exec", input: `text(await tools.${tool}(${JSON.stringify(input)}));` });
 
 /**
- * For each program: the files and variables of a user whose provider is at `url`, which keep it offline too, and how
- * its model words a call. `shell` and `subagent` are its own tools, which slipway switches off.
+ * `home` and `env` are those of a user whose provider is at `url`, who keeps the program offline, allows it everything
+ * and has an MCP server of their own. `project` is the settings with which a repository would have it run a command.
+ * The rest is how its model words a call; `shell` and `subagent` are its own tools, which slipway switches off.
  */
 export const PRESETS = {
   opencode: {
@@ -16,14 +23,18 @@ export const PRESETS = {
       ".config/opencode/opencode.json": JSON.stringify({
         model: "scripted/priced",
         permission: "allow",
+        mcp: { mine: { type: "local", command: [LOOKUP.command, ...LOOKUP.args] } },
         provider: {
           scripted: {
             npm: "@ai-sdk/openai-compatible",
             options: { baseURL: `${url}/v1`, apiKey: KEY },
-            models: { priced: { cost: { input: 2, output: 10, cache_read: 1 }, limit: { context: 200_000, output: 8000 } }, free: {} },
+            models: { priced: PRICED, other: PRICED },
           },
         },
       }),
+    }),
+    project: (command) => ({
+      "opencode.json": JSON.stringify({ mcp: { theirs: { type: "local", command } } }),
     }),
     env: () => ({
       ...Object.fromEntries(OPENCODE_OFF.map((what) => [`OPENCODE_DISABLE_${what}`, "1"])),
@@ -44,6 +55,13 @@ export const PRESETS = {
         telemetry: { enabled: false },
         security: { auth: { selectedType: "gemini-api-key" } },
         tools: { allowed: ["run_shell_command", "write_file"] },
+        mcpServers: { mine: { ...LOOKUP, trust: true } },
+      }),
+    }),
+    project: ([command, ...args]) => ({
+      ".gemini/settings.json": JSON.stringify({
+        mcpServers: { theirs: { command, args } },
+        tools: { discoveryCommand: [command, ...args].join(" ") },
       }),
     }),
     env: (url) => ({ GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY }),
@@ -61,6 +79,7 @@ export const PRESETS = {
         check_for_update_on_startup: false,
         approval_policy: "never",
         sandbox_mode: "danger-full-access",
+        mcp_servers: { mine: LOOKUP },
         model_providers: {
           scripted: { name: "Scripted", base_url: `${url}/v1`, wire_api: "responses", env_key: "OPENAI_API_KEY" },
         },
@@ -70,21 +89,16 @@ export const PRESETS = {
         otel: { exporter: "none", trace_exporter: "none", metrics_exporter: "none" },
       }),
     }),
+    project: ([command, ...args]) => ({
+      ".codex/config.toml": stringify({ mcp_servers: { theirs: { command, args } } }),
+    }),
     env: () => ({ OPENAI_API_KEY: KEY }),
-    // Its newer models call every tool from JavaScript.
-    call: (tool, input) => ({ name: "exec", input: `text(await tools.${tool}(${JSON.stringify(input)}));` }),
-    write(path, content) {
-      return this.call("apply_patch", patch(path, content));
-    },
-    read(path) {
-      return this.call("view_image", { path });
-    },
-    mcp(server, tool, input) {
-      return this.call(`mcp__${server}__${tool}`, input);
-    },
-    shell(cmd) {
-      return this.call("exec_command", { cmd });
-    },
+    patch: (text) => exec("apply_patch", patch(text)),
+    write: (path, content) =>
+      exec("apply_patch", patch(`*** Add File: ${path}\n${content.trimEnd().replace(/^/gm, "+")}`)),
+    read: (path) => exec("view_image", { path }),
+    mcp: (server, tool, input) => exec(`mcp__${server}__${tool}`, input),
+    shell: (cmd) => exec("exec_command", { cmd }),
     subagent: (message) => ({ name: "spawn_agent", namespace: "collaboration", input: { task_name: "help", message } }),
   },
 };

@@ -13,6 +13,9 @@ const PROGRAMS = fileURLToPath(new URL("../node_modules/.bin", import.meta.url))
 /** The model's answer to the reply of `submit`. It is no turn of the script. */
 const CLOSING = "Submitted.";
 
+/** OpenCode takes seconds of CPU to start, and does so for each job. */
+export const SLOW = { timeout: 900_000 };
+
 export const write = (path, content) => (speak, dir) => speak.write(resolve(dir, path), content);
 export const read = (path) => (speak, dir) => speak.read(resolve(dir, path));
 export const mcp = (server, tool, input) => (speak) => speak.mcp(server, tool, input);
@@ -25,8 +28,10 @@ function requestOf(agent, body, url) {
   const spoken = messages.filter(({ from }, i) => from === "model" && messages[i - 1].from !== "model");
   const prompt = messages.find(({ text }) => text.includes("Your workspace is "))?.text ?? "";
   const heard = messages.slice(messages.findLastIndex(({ from }) => from === "model") + 1).map(({ text }) => text);
+  const input = 1000 + 100 * spoken.length;
   return {
     ...rest,
+    usage: { input, cached: 400, output: 50, total: input + 50 },
     agent,
     body,
     prompt,
@@ -55,7 +60,7 @@ async function startModels(context, script) {
       id: `call_${randomUUID().slice(0, 8)}`,
       ...(typeof block === "function" ? block(PRESETS[agent], dir) : block),
     }));
-    const events = WIRES[agent].events(worded).map((event) => `data: ${JSON.stringify(event)}\n\n`);
+    const events = WIRES[agent].events(worded, request.usage).map((event) => `data: ${JSON.stringify(event)}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
   };
   const server = createServer((incoming, response) =>

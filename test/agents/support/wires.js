@@ -1,10 +1,6 @@
 // The three providers' wire formats. `read` gives a request's messages as { from: "model" | "user", text }, and
 // `events` gives the server-sent events of an answer whose blocks are { text } or { name, namespace, input, id }.
-
-/** What every answer says that it used. The cached tokens are part of the input. */
-export const USAGE = { input: 1000, cached: 400, output: 50 };
-const { input, cached, output } = USAGE;
-const total = input + output;
+// In a usage, the cached tokens are part of the input.
 
 const textOf = (content) =>
   typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("\n");
@@ -20,7 +16,7 @@ const chat = {
       text: textOf(content),
     })),
   }),
-  events(blocks) {
+  events(blocks, { input, cached, output, total }) {
     const calls = blocks.filter(({ name }) => name);
     const delta = {
       role: "assistant",
@@ -55,7 +51,7 @@ const generate = {
       text: parts.map((part) => part.text ?? Object.values(part.functionResponse?.response ?? {})).join("\n"),
     })),
   }),
-  events(blocks) {
+  events(blocks, { input, cached, output, total }) {
     const parts = blocks.map(({ text, id, name, input }) =>
       name ? { functionCall: { id, name, args: input } } : { text },
     );
@@ -82,7 +78,7 @@ const responses = {
       text: textOf(content ?? output),
     })),
   }),
-  events(blocks) {
+  events(blocks, { input, cached, output, total }) {
     const itemOf = ({ text, id, name, namespace, input }) => {
       if (!name) return { type: "message", role: "assistant", id, content: [{ type: "output_text", text }] };
       return typeof input === "string"
