@@ -83,10 +83,9 @@ export async function snapshot(repository: Repository): Promise<{ head?: Commit;
     // A listed folder is a repository of its own.
     const untracked = fields(await repository.git(listing, { env })).filter((path) => !path.endsWith("/"));
     await repository.git(["add", "--update"], { env });
-    await repository.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], {
-      env,
-      input: untracked.map((path) => `${path}\0`).join(""),
-    });
+    const input = untracked.map((path) => `${path}\0`).join("");
+    if (input)
+      await repository.git(["update-index", "-z", "--add", "--remove", "--replace", "--stdin"], { env, input });
     return repository.git(["write-tree"], { env });
   });
   const message = "Uncommitted work";

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, realpathSync, writeFileSync } from "node:fs";
 import { readdir, readFile, readlink, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isInside } from "./access.ts";
+import { remove } from "./disk.ts";
 import { fields, launcher } from "./git.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -68,7 +69,7 @@ async function relocate({ dir }: Workspace, { origin, paths }: Dependencies): Pr
 /** Removes a workspace's copy, and gives the paths that have a place there. */
 export async function removeDependencies(workspace: Workspace, { paths }: Dependencies): Promise<string[]> {
   const placed = paths.filter((path) => isRealFolder(workspace, dirname(path)));
-  for (const path of placed) await rm(join(workspace.dir, path), { recursive: true, force: true });
+  for (const path of placed) await remove(join(workspace.dir, path));
   return placed;
 }
 

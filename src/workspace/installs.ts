@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import PQueue from "p-queue";
 import type { Commit } from "../domain/job.ts";
@@ -7,6 +7,7 @@ import { clip } from "../domain/wording.ts";
 import { moduleCaches, type Party } from "./access.ts";
 import type { Surroundings } from "./checkout.ts";
 import { copyDependencies, type Dependencies, holdsPackages, isDependencyFolder } from "./dependencies.ts";
+import { remove } from "./disk.ts";
 import { digest } from "./location.ts";
 import type { Projects } from "./project.ts";
 import type { Repository } from "./repository.ts";
@@ -123,7 +124,7 @@ export class Installs {
       await workspace.fill((await this.#parts.projects.of(commit)).submodules);
       return await use(workspace);
     } finally {
-      await rm(workspace.home, { recursive: true, force: true });
+      await remove(workspace.home);
     }
   }
 

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import { copyDependencies, isUntouched, removeDependencies } from "./dependencies.ts";
+import { remove } from "./disk.ts";
 import { type Install, type InstallParts, Installs } from "./installs.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -63,7 +63,7 @@ export class Pool {
 
   /** Removes the workspaces that nobody is using. */
   async drain(): Promise<void> {
-    await Promise.allSettled(this.#idle.splice(0).map(({ home }) => rm(home, { recursive: true, force: true })));
+    await Promise.allSettled(this.#idle.splice(0).map(({ home }) => remove(home)));
   }
 
   /** Gives the workspace the packages that this commit needs. */

@@ -29,6 +29,8 @@ export interface ProcessInfo {
   marks: string;
 }
 
+const KERNEL_THREAD = 0x200000;
+
 function readProcess(pid: string): ProcessInfo[] {
   const read = (file: string): string => {
     try {
@@ -40,7 +42,7 @@ function readProcess(pid: string): ProcessInfo[] {
   };
   const stat = read("stat");
   const [state, parent, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  if (!stat || state === "Z") return [];
+  if (!stat || state === "Z" || Number(rest[4]) & KERNEL_THREAD) return [];
   const limit = /^Max file locks +(\d{18}) /m.exec(read("limits"))?.[1];
   const marks = `${read("environ")}\0${limit ? MARK + limit : ""}`;
   return [{ pid: Number(pid), parent: Number(parent), cpu: rest.slice(9, 13).join(), marks }];

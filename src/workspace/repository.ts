@@ -5,6 +5,7 @@ import { join } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import { fields, type GitOptions, type GitOutput, runGit } from "./git.ts";
 import type { Location } from "./location.ts";
+import { Recent } from "./recent.ts";
 
 /** A file as a tree holds it. */
 export interface Blob {
@@ -52,6 +53,7 @@ export class Repository {
   readonly #trees = new Map<Commit, string>();
   readonly #holdUnder: string | undefined;
   readonly #held = new Map<Commit, Promise<void>>();
+  readonly #answers = new Recent<Buffer>(16);
 
   /** With `holdUnder`, every commit that is made gets a ref there, so that the user's `git gc` can't take it. */
   constructor(location: Location, holdUnder?: string) {
@@ -66,6 +68,13 @@ export class Repository {
 
   async git(args: readonly string[], options?: Partial<GitOptions>): Promise<string> {
     return (await this.run(args, options)).stdout.toString().replace(/\n$/, "");
+  }
+
+  /** Asks about commits. The gates ask the same things, and the answer for a full id never changes. */
+  #ask(commits: readonly Commit[], args: readonly string[], input?: string): Promise<Buffer> {
+    const ask = async (): Promise<Buffer> => (await this.run(args, { input })).stdout;
+    const areIds = commits.every((commit) => /^[0-9a-f]{40,}$/.test(commit));
+    return areIds ? this.#answers.of(JSON.stringify([args, input]), ask) : ask();
   }
 
   /** The commit that a name stands for, if any. */
@@ -118,9 +127,8 @@ export class Repository {
   async changes(from: Commit, to: Commit, globs: readonly string[] = []): Promise<FileChange[]> {
     if (from === to) return [];
     const only = globs.map((glob) => `:(glob)${glob}`);
-    const raw = fields(
-      await this.git(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--", ...only]),
-    );
+    const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--", ...only];
+    const raw = fields(`${await this.#ask([from, to], args)}`);
     const blob = (mode = "", id = ""): Blob | undefined => (Number(mode) ? { mode, id } : undefined);
     return Array.from({ length: raw.length / 2 }, (_, i) => {
       const [oldMode, newMode, oldId, newId] = (raw[2 * i] as string).slice(1).split(" ");
@@ -134,12 +142,12 @@ export class Repository {
   }
 
   async files(commit: Commit): Promise<Map<string, Blob>> {
-    const entries = fields(await this.git(["ls-tree", "-r", "-z", "--full-tree", commit])).map((line) => {
+    const files = new Map<string, Blob>();
+    for (const line of fields(`${await this.#ask([commit], ["ls-tree", "-r", "-z", "--full-tree", commit])}`)) {
       const tab = line.indexOf("\t");
-      const [mode, , id] = line.slice(0, tab).split(" ");
-      return [line.slice(tab + 1), { mode, id } as Blob] as const;
-    });
-    return new Map(entries);
+      files.set(line.slice(tab + 1), { mode: line.slice(0, 6), id: line.slice(line.indexOf(" ", 7) + 1, tab) });
+    }
+    return files;
   }
 
   /** The text of these paths. What is absent, binary or very large is left out; links inside the tree are followed. */
@@ -147,9 +155,8 @@ export class Repository {
     const texts = new Map<string, string>();
     const asked = paths.filter((path) => !path.includes("\n"));
     if (!asked.length) return texts;
-    const { stdout } = await this.run(["cat-file", "--batch", "--follow-symlinks"], {
-      input: asked.map((path) => `${commit}:${path}\n`).join(""),
-    });
+    const input = asked.map((path) => `${commit}:${path}\n`).join("");
+    const stdout = await this.#ask([commit], ["cat-file", "--batch", "--follow-symlinks"], input);
     let offset = 0;
     for (const path of asked) {
       const end = stdout.indexOf("\n", offset);

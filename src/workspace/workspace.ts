@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import { LARGEST } from "../domain/limits.ts";
 import type { Surroundings } from "./checkout.ts";
-import { entryAt, remove, stepsTo } from "./disk.ts";
+import { entryAt, remove, removeAll, stepsTo } from "./disk.ts";
 import { fields } from "./git.ts";
 import { type Repository, SUBMODULE } from "./repository.ts";
 
@@ -57,7 +57,7 @@ export class Workspace {
   async moveTo(commit: Commit, spare: readonly string[] | "ignored" = []): Promise<void> {
     const used = this.isWhole;
     if (!used) await remove(this.home);
-    else if (spare !== "ignored") await remove(this.tmp);
+    else await removeAll([join(this.dir, ".git"), ...(spare === "ignored" ? [] : [this.tmp])]);
     for (const folder of [this.dir, this.tmp]) mkdirSync(folder, { recursive: true });
     writeFileSync(join(this.home, "excludes"), this.#surroundings.excludes);
     writeFileSync(join(this.home, "origin"), this.#repository.location.root);
@@ -68,7 +68,7 @@ export class Workspace {
         "-ffdq",
         ...(spare === "ignored" ? [] : ["-x", ...spare.map((path) => `--exclude=/${path}`)]),
       ]);
-    await this.#makeRepository(commit);
+    this.#makeRepository(commit);
     for (const path of this.#surroundings.envFiles) await this.#borrow(path);
   }
 
@@ -100,10 +100,9 @@ export class Workspace {
       });
   }
 
-  async #makeRepository(commit: Commit): Promise<void> {
+  #makeRepository(commit: Commit): void {
     const { commonDir } = this.#repository.location;
     const gitDir = join(this.dir, ".git");
-    await rm(gitDir, { recursive: true, force: true });
     for (const folder of ["objects/info", "refs/heads", "info", "hooks"])
       mkdirSync(join(gitDir, folder), { recursive: true });
     const files = {
