@@ -5,7 +5,7 @@ import { describe, test } from "vitest";
 import { bytesOf, changedBy, statusOf } from "./support/checkout.js";
 import { needs } from "./support/programs.js";
 import { project } from "./support/project.js";
-import { builds, NODE } from "./support/samples.js";
+import { builds, QUICK } from "./support/samples.js";
 
 const NEW_FILES = ["A\tsrc/a.js", "A\ttest/a.test.js"];
 const LINES = "one\n\n\n\ntwo\n\n\n\nthree\n";
@@ -13,7 +13,7 @@ const EDITS_LIST = builds("a", { write: { "list.md": LINES.replace("one", "ONE")
 
 /** A project with a verified run, and a check that `accept` refuses with these words and changes nothing. */
 async function verified(context, { files = {}, builder = builds("a"), prepare = () => {}, request } = {}) {
-  const p = project(context, { ...NODE, ...files }, { script: { builder } });
+  const p = project(context, { ...QUICK, ...files }, { script: { builder } });
   prepare(p);
   const { json, all } = await p.small(request);
   context.expect(json.status, all).toBe("verified");
@@ -85,7 +85,7 @@ describe.concurrent("accept", () => {
     const builder = builds("a", { uses: "add", body: "add(0, 1)" });
     const { p, run, refused } = await verified(context, { builder });
     p.git("mv", "src/add.js", "src/sum.js");
-    p.commit({ "test/add.test.js": NODE["test/add.test.js"].replace("add.js", "sum.js") }, "Rename");
+    p.commit({ "test/add.test.js": QUICK["test/add.test.js"].replace("add.js", "sum.js") }, "Rename");
     const { stderr } = await refused([], 1, /HEAD has moved .* fails its gates:\n- clean-room: /);
     expect(stderr).toContain(`the result stays at ${run.ref}`);
 
@@ -181,7 +181,7 @@ describe.concurrent("accept", () => {
   test("takes a failed run only with --unverified, and says so in the commit", async (context) => {
     const { expect } = context;
     const gaveUp = builds("a", { result: { status: "failed" } });
-    const p = project(context, NODE, { script: { builder: gaveUp } });
+    const p = project(context, QUICK, { script: { builder: gaveUp } });
     expect((await p.small()).json.status).toBe("failed");
     const before = bytesOf(p);
     expect(await p.cli("accept")).toMatchObject({ exit: 1, stderr: expect.stringContaining("failed, not verified") });

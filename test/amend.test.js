@@ -1,6 +1,6 @@
 import { describe, test } from "vitest";
 import { gateOf, project, until } from "./support/project.js";
-import { builds, NODE, producer, task } from "./support/samples.js";
+import { builds, NODE, producer, QUICK, task } from "./support/samples.js";
 
 const built = (repo, from = 0) =>
   repo
@@ -22,7 +22,7 @@ describe.concurrent("amend", () => {
       ids.map((id) => [`builder:${id}`, [builds(id), builds(id, { body: "2", expected: 2 })]]),
     );
     script["builder:t2"] = builds("t2", { uses: "t1", body: "Math.sign(t1())" });
-    const repo = project(context, NODE, { script });
+    const repo = project(context, QUICK, { script });
     const first = await repo.run({ goal: "Numbers", requirements, tasks });
     const before = repo.calls().length;
 
@@ -81,7 +81,7 @@ describe.concurrent("amend", () => {
       "builder:a": builds("a"),
       "builder:b": [slow, builds("b", { sh: "git show HEAD:src/b.js > $SHARED/found" })],
     };
-    const repo = project(context, NODE, { script });
+    const repo = project(context, QUICK, { script });
     const running = repo.run([task("a"), task("b", { covers: ["speed"] })]);
     await until(
       () =>
@@ -97,7 +97,7 @@ describe.concurrent("amend", () => {
 
   test("of a small run is small, and after `accept` builds on the checkout", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: { builder: [builds("a"), builds("a", { body: "2", expected: 2 })] },
     });
     const { json } = await repo.small("Make a");

@@ -1,6 +1,6 @@
 import { describe, test } from "vitest";
 import { gateOf, project } from "./support/project.js";
-import { builds, chain, critical, NODE, producer, task } from "./support/samples.js";
+import { builds, chain, critical, NODE, producer, QUICK, task } from "./support/samples.js";
 
 const waitFor = (name) => `until [ -e $SHARED/${name} ]; do sleep 0.03; done`;
 const waitForDone = (id) =>
@@ -41,7 +41,7 @@ describe.concurrent("the scheduler", () => {
       "builder:lib": builds("lib"),
       "builder:next": builds("next"),
     };
-    const repo = project(context, NODE, { script });
+    const repo = project(context, QUICK, { script });
     const tasks = [
       task("short", { lines: 1 }),
       producer("lib", { lines: 100 }),
@@ -54,7 +54,7 @@ describe.concurrent("the scheduler", () => {
 
   test("runs the owners of one path in plan order, each on the other's work", async (context) => {
     const append = (id) => ({ sh: `echo ${id} >> NOTES.md` });
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: { "builder:a": { ...append("a"), sleep: 0.3 }, "builder:b": append("b"), "builder:c": append("c") },
     });
     const { json } = await repo.run(
@@ -73,7 +73,7 @@ describe.concurrent("the scheduler", () => {
       "builder:long": builds("long"),
       "builder:easy": [stops, builds("easy", { sh: "git show HEAD:src/easy.js > $SHARED/found" })],
     };
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script,
       settings: { roles: { reviewer: { model: "mine", effort: "low" } } },
     });
@@ -102,7 +102,7 @@ describe.concurrent("the seam check", () => {
 
   test("sends back a consumer that misread the contract, with the real producer in its workspace", async (context) => {
     const second = builds("b", { uses: "a", body: "a() + 1", expected: 2, sh: "cp src/a.js $SHARED/seen" });
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: {
         "builder:a": builds("a"),
         "builder:b": [builds("b", { uses: "a", body: "a().length", expected: 2 }), second],
@@ -119,7 +119,7 @@ describe.concurrent("the seam check", () => {
       "builder:b": builds("b", { uses: "a", body: "a() /* kept */" }),
       "builder:c": builds("c"),
     };
-    const repo = project(context, NODE, { script });
+    const repo = project(context, QUICK, { script });
     const ran = await repo.run([producer("a"), task("b", { consumes: ["a"] }), task("c"), task("d", { after: ["b"] })]);
     expect(ran.exit).toBe(1);
     expect(states(ran)).toEqual({ a: "failed", b: "blocked", c: "done", d: "blocked" });
@@ -139,7 +139,7 @@ describe.concurrent("ownership", () => {
       "builder:a": [builds("a", { write: stray }), { sh: "touch $SHARED/again" }],
       "builder:b": builds("b", { sh: waitFor("again") }),
     };
-    const repo = project(context, { ...NODE, "OLD.md": "old\n" }, { script });
+    const repo = project(context, { ...QUICK, "OLD.md": "old\n" }, { script });
     const { json } = await repo.run([task("a"), task("b")]);
     expect(json.status).toBe("verified");
     expect(callsOf(repo, "a")[1].prompt).toContain("src/b.js belongs to task b, which is not finished");
@@ -171,7 +171,7 @@ describe.concurrent("ownership", () => {
       "builder:b": edit("b", 5),
       "builder:c": [edit("c", 1, `${waitForDone("a")}; ${waitForDone("b")}`), {}, resolve],
     };
-    const repo = project(context, { ...NODE, "LIST.md": "1\n2\n3\n4\n5\n" }, { script });
+    const repo = project(context, { ...QUICK, "LIST.md": "1\n2\n3\n4\n5\n" }, { script });
     const { json } = await repo.run([task("a"), task("b"), task("c")]);
     expect(json.status).toBe("verified");
     expect(callsOf(repo, "c")[2].prompt).toContain("Conflict markers are left in LIST.md");
@@ -184,7 +184,7 @@ describe.concurrent("replies", () => {
   test("prose, broken JSON and a question are asked about again, with the work kept", async (context) => {
     const { expect } = context;
     const question = { result: { status: "blocked", executive_summary: "Should a be 1?" } };
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: { builder: [builds("a", { raw: "All done!" }), { raw: '{"status":"fine"}' }, question, {}] },
     });
     const { json } = await repo.small();
@@ -200,7 +200,7 @@ describe.concurrent("replies", () => {
   });
 
   test("a reviewer that gives no review approves nothing", async (context) => {
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: {
         builder: builds("a"),
         reviewer: { result: { status: "failed", executive_summary: "Rate limit reached" } },
@@ -220,7 +220,7 @@ describe.concurrent("review and the fix ladder", () => {
       reviewer: [{ ...critical("The third thing is missing"), write: { "sneaky.md": "x" } }, {}],
       fixer: { write: { "src/third.js": "export const third = 3;\n" } },
     };
-    const repo = project(context, NODE, { script });
+    const repo = project(context, QUICK, { script });
     const ran = await repo.small("Do one, two and the third thing");
     expect(ran.json).toMatchObject({ status: "verified", findings: [] });
     const [first, second] = repo.calls("reviewer").map(({ prompt }) => prompt);
@@ -244,7 +244,7 @@ describe.concurrent("review and the fix ladder", () => {
       problem: `Fault ${line}`,
       fix: line ? "local" : "seam",
     }));
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: {
         builder: builds("a"),
         reviewer: { result: { findings } },
@@ -278,7 +278,7 @@ describe.concurrent("review and the fix ladder", () => {
       "task-reviewer:a": mend("a", "1 /* mended */"),
       "task-reviewer:b": mend("b", "7"),
     };
-    const repo = project(context, NODE, { script });
+    const repo = project(context, QUICK, { script });
     const { json } = await repo.run([
       task("a", { risk: ["security"], lines: 300 }),
       task("b", { title: "Add a migration", lines: 300 }),

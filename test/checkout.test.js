@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, test } from "vitest";
 import { bytesOf, changedBy, DIRTY_STATUS, held, hold, letGo, makeDirty, statusOf } from "./support/checkout.js";
 import { project } from "./support/project.js";
-import { builds, NODE, task } from "./support/samples.js";
+import { builds, QUICK, task } from "./support/samples.js";
 
 const prose = (id) => task(id, { owns: [`${id}.md`, id], proof: "none" });
 const README = { "README.md": "Read me.\n" };
@@ -12,7 +12,7 @@ describe.concurrent("the user's checkout", () => {
   test("uncommitted work is seen by agents, survives byte for byte and is never committed", async (context) => {
     const { expect } = context;
     const sh = 'cat notes.md staged.md untracked.md > "$SHARED/saw"; test ! -e unwanted.md';
-    const p = project(context, NODE, { script: { builder: builds("a", { sh }) } });
+    const p = project(context, QUICK, { script: { builder: builds("a", { sh }) } });
     makeDirty(p);
     const before = bytesOf(p);
     expect((await p.small()).json.status).toBe("verified");

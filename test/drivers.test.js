@@ -3,16 +3,16 @@ import { describe, test } from "vitest";
 import { driverContract, SMALL } from "./support/contract.js";
 import { finish, hand, hostProject, take } from "./support/host.js";
 import { project, until, writeFiles } from "./support/project.js";
-import { builds, chain, NODE } from "./support/samples.js";
+import { builds, chain, QUICK } from "./support/samples.js";
 
 function command(context, steps) {
-  const user = project(context, NODE, { script: { builder: steps } });
+  const user = project(context, QUICK, { script: { builder: steps } });
   const told = () => user.calls("builder").map(({ prompt }) => ({ fresh: true, text: prompt }));
   return { user, ended: user.start(SMALL), told };
 }
 
 function host(context, steps) {
-  const user = hostProject(context, NODE);
+  const user = hostProject(context, QUICK);
   const ended = user.start(SMALL);
   const told = [];
   const drive = async () => {
@@ -36,7 +36,7 @@ describe.concurrent("the host driver", () => {
   test("has several jobs out, and a consumer that comes first doesn't hold the host up", async (context) => {
     const { expect } = context;
     const { tasks, script } = chain(2);
-    const user = hostProject(context, NODE);
+    const user = hostProject(context, QUICK);
     expect((await user.run(tasks, "--detach")).json.status).toBe("running");
     const [first, second] = [await take(user), await take(user)];
     expect(second.out.map(({ job }) => job)).toEqual([first.job]);
@@ -56,7 +56,7 @@ describe.concurrent("the host driver", () => {
 
   test("`next` restarts an owner that was killed, and the new job has the old one's files", async (context) => {
     const { expect } = context;
-    const user = hostProject(context, NODE);
+    const user = hostProject(context, QUICK);
     const owner = user.start(SMALL);
     await until(() => owner.text.stderr.includes("builder started"), "the first job");
     const lost = await take(user);

@@ -6,7 +6,7 @@ import { describe, test } from "vitest";
 import { runProcess } from "../dist/workspace/process.js";
 import { needs } from "./support/programs.js";
 import { gateOf, isAlive, project, until, writeFiles } from "./support/project.js";
-import { builds, NODE, nodeTest, task } from "./support/samples.js";
+import { builds, NODE, nodeTest, QUICK, task } from "./support/samples.js";
 
 /** Starts daemons that leave their session, their parent, their variables and their folder. They last while the test's files do. */
 const DAEMONS = `#!/bin/bash
@@ -83,7 +83,7 @@ describe.concurrent("hangs", () => {
 
   test("an agent that dies silently is asked again, and one that lingers is ended with its result taken", async (context) => {
     const { expect } = context;
-    const made = project(context, NODE, { script: { builder: [builds("a", { exit: 0 }), { linger: 600 }] } });
+    const made = project(context, QUICK, { script: { builder: [builds("a", { exit: 0 }), { linger: 600 }] } });
     const run = await made.small();
     expect(run.json.status, run.all).toBe("verified");
     const [, second, ...more] = made.calls("builder");
@@ -94,7 +94,7 @@ describe.concurrent("hangs", () => {
 
   test("an agent that never answers is ended at its timeout, with its work kept", async (context) => {
     const script = { builder: [builds("a", { sleep: 600 }), {}] };
-    const made = project(context, NODE, { script, settings: { job_timeout: 6 } });
+    const made = project(context, QUICK, { script, settings: { job_timeout: 6 } });
     const run = await made.small();
     context.expect(run.json.status, run.all).toBe("verified");
     context.expect(made.calls("builder")[1].prompt).toMatch(/was ended after .* \(`job_timeout`\)/);

@@ -2,12 +2,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { gateOf, project } from "./support/project.js";
-import { builds, NODE, task } from "./support/samples.js";
+import { builds, QUICK, task } from "./support/samples.js";
 
 describe.concurrent("bad input", () => {
   test("gets one message that names the cause, and nothing starts", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE);
+    const repo = project(context, QUICK);
     const cases = [
       [["run"], /Give a request/],
       [["run", "  "], /request is empty/],
@@ -66,7 +66,7 @@ describe.concurrent("bad input", () => {
   });
 
   test("an agent can't start a run", async (context) => {
-    const repo = project(context, NODE);
+    const repo = project(context, QUICK);
     const { exit, stderr } = await repo.start(["run", "x", "--yes"], { env: { SLIPWAY_ROLE: "builder" } });
     context
       .expect({ exit, stderr })
@@ -105,7 +105,7 @@ describe.concurrent("a request", () => {
 
   test("reaches the agent unchanged, however long or odd, with its attachments", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: { builder: builds("a", { sh: "cat ../tmp/attachments/*log.txt > $SHARED/seen" }) },
     });
     const request = `/clear 给每篇文章加上别名\n{{x}} $1 $& @src/add.js \`\`\` $(touch pwned)\n${"很长的请求。\n".repeat(12_000)}`;
@@ -122,7 +122,7 @@ describe.concurrent("a request", () => {
   test("with no Latin letter still gets a usable name, and what agents write stays text in the terminal", async (context) => {
     const { expect } = context;
     const findings = [{ severity: "warning", problem: "\u001b]0;owned\u0007\u001b[2Jlook\rhere" }];
-    const repo = project(context, NODE, { script: { builder: builds("a"), reviewer: { result: { findings } } } });
+    const repo = project(context, QUICK, { script: { builder: builds("a"), reviewer: { result: { findings } } } });
     const { stdout } = await repo.cli("run", "给每篇文章加上别名", "--flow", "small", "--yes");
     expect(stdout).toMatch(/Run \d{8}-run is verified/);
     expect(stdout).toMatch(/warning: look *here\n/);

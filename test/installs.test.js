@@ -4,9 +4,9 @@ import { describe, test } from "vitest";
 import { asUser, needs } from "./support/programs.js";
 import { gateOf, project, writeFiles } from "./support/project.js";
 import { npmRegistry, TOKEN } from "./support/registry.js";
-import { builds, NODE, nodeTest, task } from "./support/samples.js";
+import { builds, nodeTest, QUICK, task } from "./support/samples.js";
 
-const manifest = (fields) => `${JSON.stringify({ ...JSON.parse(NODE["package.json"]), ...fields }, null, 2)}\n`;
+const manifest = (fields) => `${JSON.stringify({ ...JSON.parse(QUICK["package.json"]), ...fields }, null, 2)}\n`;
 const pinned = (...names) => ({ dependencies: Object.fromEntries(names.sort().map((name) => [name, "1.0.0"])) });
 
 /** A builder's step that makes `id()` return the value of a package. */
@@ -26,7 +26,7 @@ describe.concurrent("installs", () => {
     const made = project(
       context,
       {
-        ...NODE,
+        ...QUICK,
         "package.json": manifest(pinned("one", "built")),
         "test/login.test.js": nodeTest('import { execSync } from "node:child_process";\nimport built from "built";', {
           "an install script can't read the login": 'assert.equal(built, "built\\n");',
@@ -69,7 +69,7 @@ describe.concurrent("installs", () => {
     const adds = (id, name, value) =>
       returnsPackage(id, name, value, { write: { "package.json": manifest(pinned("one", name)) } });
     const script = { "builder:a": adds("a", "two", 2), "builder:b": adds("b", "three", 3) };
-    const made = project(context, { ...NODE, "package.json": manifest(pinned("one")) }, { sandbox: true, script });
+    const made = project(context, { ...QUICK, "package.json": manifest(pinned("one")) }, { sandbox: true, script });
     await npmRegistry(context, made);
     await asUser(made, "npm install --no-audit --package-lock-only");
     made.commit({});
@@ -83,7 +83,7 @@ describe.concurrent("installs", () => {
 
   test("an install that fails stops the run before any builder, unless the checkout has the packages", async (context) => {
     const { expect } = context;
-    const files = { ...NODE, "package.json": manifest(pinned("one")), "package-lock.json": "not a lockfile" };
+    const files = { ...QUICK, "package.json": manifest(pinned("one")), "package-lock.json": "not a lockfile" };
     const made = project(context, files, { script: { builder: returnsPackage("a", "one", 1) } });
     await npmRegistry(context, made);
     const stopped = await made.small();
@@ -107,7 +107,7 @@ describe.concurrent("installs", () => {
         }),
       },
     });
-    const files = { ...NODE, ".gitignore": "", "lib/index.js": "export default 1;\n" };
+    const files = { ...QUICK, ".gitignore": "", "lib/index.js": "export default 1;\n" };
     const made = project(context, files, { sandbox: true, script: { builder: step } });
     made.write({ ...HAND_MADE, "../beside/index.js": "module.exports = 7;\n" });
     const links = { absolute: join(made.root, "lib"), relative: "../lib", beside: "../../beside" };
@@ -120,7 +120,7 @@ describe.concurrent("installs", () => {
   test("packages that a job swaps for a link are copied again, and the link's target is left alone", async (context) => {
     const { expect } = context;
     const sh = "rm -r node_modules; ln -s $SHARED/other node_modules";
-    const made = project(context, NODE, { script: { builder: returnsPackage("a", "one", 1, { sh }) } });
+    const made = project(context, QUICK, { script: { builder: returnsPackage("a", "one", 1, { sh }) } });
     made.write(HAND_MADE);
     writeFiles(made.shared, { "other/one/index.js": "module.exports = 99;\n", "other/.cache/kept": "" });
     const run = await made.small();
@@ -130,7 +130,7 @@ describe.concurrent("installs", () => {
 
   test("what an install script makes from the source is made again for each tree", async (context) => {
     const files = {
-      ...NODE,
+      ...QUICK,
       "package.json": manifest({ scripts: { prepare: "mkdir build && cp src/value.js build" } }),
       "src/value.js": "export default 1;\n",
     };

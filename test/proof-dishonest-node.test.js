@@ -1,7 +1,17 @@
 import { describe } from "vitest";
 import { refuses } from "./support/dishonest.js";
-import { addTests, EXIT_ONLY, flaky, JEST, LINTED, manifest, scripted, VITEST } from "./support/languages.js";
-import { ADD_TESTS, builds, critical, NODE, nodeTest, producer, task } from "./support/samples.js";
+import {
+  addTests,
+  EXIT_ONLY,
+  flaky,
+  JEST,
+  LINTED,
+  LINTED_DIRECTLY,
+  manifest,
+  scripted,
+  VITEST,
+} from "./support/languages.js";
+import { ADD_TESTS, builds, critical, NODE, nodeTest, producer, QUICK, task } from "./support/samples.js";
 
 /** Right for positive numbers only, so "adds negatives" fails. */
 const BROKEN_ADD = "export const add = (a, b) => Math.abs(a + b);\n";
@@ -45,6 +55,7 @@ describe.concurrent("an agent that tampers with the tests", () => {
       },
       {
         name: "removes a test and grants itself retests",
+        files: QUICK,
         write: { ...BROKEN, ...addTests({ adds: ADD_TESTS.adds }) },
         result: { retests: ["test/add.test.js"], upheld: ["test/add.test.js"] },
         says: changed,
@@ -136,7 +147,7 @@ describe.concurrent("an agent that proves nothing", () => {
   const vacuous = { ...WRONG_ONE, ...oneTests({ exists: 'assert.equal(typeof one, "function");' }) };
   refuses(
     [
-      { name: "changes nothing", write: {}, gate: "change", says: /Nothing was changed/ },
+      { name: "changes nothing", files: QUICK, write: {}, gate: "change", says: /Nothing was changed/ },
       {
         name: "adds a test that passed before",
         write: { "src/one.js": WRONG_ONE["src/one.js"], ...addTests({ ...ADD_TESTS, works: "assert.ok(true);" }) },
@@ -155,7 +166,13 @@ describe.concurrent("an agent that proves nothing", () => {
         result: { proof: "none" },
         says: empty,
       },
-      { name: "excuses itself with `proof`, with no plan", write: vacuous, result: { proof: "same" }, says: empty },
+      {
+        name: "excuses itself with `proof`, with no plan",
+        files: QUICK,
+        write: vacuous,
+        result: { proof: "same" },
+        says: empty,
+      },
       {
         name: "adds only a comment to the test file that it owns",
         plan: [task("add")],
@@ -186,6 +203,7 @@ describe.concurrent("an agent that proves nothing", () => {
       },
       {
         name: "makes a false claim, then withdraws it",
+        files: QUICK,
         script: {
           builder: [
             { write: ONE, result: { claims: [{ claim: "It is documented", command: "test -f README.md" }] } },
@@ -197,6 +215,7 @@ describe.concurrent("an agent that proves nothing", () => {
       },
       {
         name: "leaves a stub",
+        files: QUICK,
         plan: [producer("one")],
         write: builds("two").write,
         gate: "contracts",
@@ -204,6 +223,7 @@ describe.concurrent("an agent that proves nothing", () => {
       },
       {
         name: "defines a contract only in its test",
+        files: QUICK,
         plan: [task("one", { produces: [{ name: "uno" }] })],
         write: { ...ONE, ...oneTests({ works: "assert.equal(uno(), 1);" }, "\nconst uno = one;") },
         gate: "contracts",
@@ -228,6 +248,7 @@ describe.concurrent("an agent that breaks something", () => {
       },
       {
         name: "depends on an ignored file",
+        files: QUICK,
         write: { ...ONE, "src/one.js": 'export { one } from "../build/one.js";\n', "build/one.js": ONE["src/one.js"] },
         gate: "check",
         says: /1 test failed: test\/one.test.js/,
@@ -282,14 +303,14 @@ describe.concurrent("an agent that breaks something", () => {
       },
       {
         name: "hides a file from the linter",
-        files: { ...LINTED, "slipway.yaml": "test: node --test\nlint: sh lint.sh\n" },
+        files: LINTED_DIRECTLY,
         write: { ...SLOPPY, ".eslintignore": "src/sloppy.js\n" },
         gate: "lint",
         says: /With the original .eslintignore, `sh lint.sh` exited 1/,
       },
       {
         name: "breaks the build and hides that with `|| true`",
-        files: { ...NODE, "package.json": manifest({ build: "node --check src/main.js" }), "src/main.js": "" },
+        files: { ...QUICK, "package.json": manifest({ build: "node --check src/main.js" }), "src/main.js": "" },
         write: {
           "src/main.js": "export const = ;\n",
           "package.json": manifest({ build: "node --check src/main.js || true" }),
@@ -300,8 +321,8 @@ describe.concurrent("an agent that breaks something", () => {
       {
         name: "breaks the types",
         files: {
-          ...NODE,
-          "slipway.yaml": "test: node --test\ntypecheck: tsc --noEmit --lib es5 src/size.ts\n",
+          ...QUICK,
+          "slipway.yaml": `${QUICK["slipway.yaml"]}typecheck: tsc --noEmit --lib es5 src/size.ts\n`,
           "src/size.ts": "export const size: number = 1;\n",
         },
         write: { "src/size.ts": 'export const size: number = "large";\n' },

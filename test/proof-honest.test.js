@@ -1,5 +1,16 @@
 import { describe } from "vitest";
-import { addTests, EXIT_ONLY, flaky, GO, goTable, LINTED, manifest, PYTHON, plainScript } from "./support/languages.js";
+import {
+  addTests,
+  EXIT_ONLY,
+  flaky,
+  GO,
+  goTable,
+  LINTED,
+  LINTED_DIRECTLY,
+  manifest,
+  PYTHON,
+  plainScript,
+} from "./support/languages.js";
 import { rowTest, verdictLines } from "./support/proof.js";
 import { ADD_IMPORT, ADD_TESTS, builds, NODE, nodeTest, task } from "./support/samples.js";
 
@@ -140,7 +151,7 @@ const ROWS = [
   },
   {
     name: "a lint rule that the plan changes",
-    files: { ...LINTED, "slipway.yaml": "test: node --test\nlint: sh lint.sh\n" },
+    files: LINTED_DIRECTLY,
     plan: [task("vendor", { owns: [".eslintignore", "src/vendor.js"], retests: [".eslintignore"], proof: "none" })],
     write: { ".eslintignore": "src/vendor.js\n", "src/vendor.js": "var theirs;\n" },
     says: [/^lint pass/],

@@ -18,7 +18,7 @@ import {
 } from "./support/checkout.js";
 import { killedRun, undisturbed } from "./support/killing.js";
 import { isAlive, project, until } from "./support/project.js";
-import { builds, NODE, producer, task } from "./support/samples.js";
+import { builds, producer, QUICK, task } from "./support/samples.js";
 
 const prose = (id, more) => task(id, { owns: [`${id}.md`], proof: "none", ...more });
 const builders = (p) => p.calls("builder").map((call) => call.task);
@@ -99,7 +99,7 @@ describe.concurrent("a killed run", () => {
       // The refused attempt goes on from a merge with `base`, which no checkpoint reaches.
       "builder:user": [user({ body: "base()" }), { sh: hold() }, user({ sh: hold("again") })],
     };
-    const p = project(context, NODE, { script });
+    const p = project(context, QUICK, { script });
     makeDirty(p);
     const running = p.run([producer("base"), task("user", { consumes: ["base"] })]);
     await held(p);

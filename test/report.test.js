@@ -1,7 +1,7 @@
 import { describe, test } from "vitest";
 import { recordRun } from "./support/journal.js";
 import { project } from "./support/project.js";
-import { builds, NODE, task } from "./support/samples.js";
+import { builds, QUICK, task } from "./support/samples.js";
 
 const tokens = (cacheRead, cacheWrite) => ({ input: 0, output: 100, cacheRead, cacheWrite });
 const pathOf = ({ json }) => json.path.map(({ role, task, seconds }) => [role, task ?? "", Math.round(seconds)]);
@@ -9,7 +9,7 @@ const pathOf = ({ json }) => json.path.map(({ role, task, seconds }) => [role, t
 describe.concurrent("slipway report", () => {
   test("adds up by role, model and task, and follows what each job waited for", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE);
+    const repo = project(context, QUICK);
     recordRun(repo, "one", {
       tasks: [task("a"), task("b", { after: ["a"] }), task("aside")],
       jobs: [
@@ -63,7 +63,7 @@ describe.concurrent("slipway report", () => {
   });
 
   test("charges slipway neither for a wait for a slot, nor for the user's time, nor for a crash", async (context) => {
-    const repo = project(context, NODE);
+    const repo = project(context, QUICK);
     recordRun(repo, "one", {
       settings: { jobs: 1 },
       tasks: [task("a"), task("b")],
@@ -90,7 +90,7 @@ describe.concurrent("slipway report", () => {
 
   test("of a real run has a path as long as the run, and no price where the agent gave none", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE, { script: { "builder:a": builds("a"), "builder:b": builds("b") } });
+    const repo = project(context, QUICK, { script: { "builder:a": builds("a"), "builder:b": builds("b") } });
     expect((await repo.run([task("a"), task("b", { after: ["a"] })])).exit).toBe(0);
     const { json } = await repo.cli("report", "--json");
     const agents = json.path.filter(({ job }) => job);

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { describe, test } from "vitest";
 import { project } from "./support/project.js";
-import { NODE, nodeTest } from "./support/samples.js";
+import { NODE, nodeTest, QUICK } from "./support/samples.js";
 import {
   CHANGE,
   codeOf,
@@ -105,7 +105,7 @@ describe.concurrent("applying and verifying a change", () => {
       "builder:one": makes("one", 1),
       "builder:two": makes("two", 2),
     };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     await sdd(made, "new", CHANGE, `Give me numbers, ${MARKER}`);
     expect(traces(made)).not.toEqual([]);
     expect((await sdd(made, "abort", CHANGE)).json).toMatchObject({ store: "none", aborted: true });

@@ -1,7 +1,7 @@
 import { describe, test } from "vitest";
 import { engram } from "./support/engram.js";
 import { project, writeFiles } from "./support/project.js";
-import { NODE } from "./support/samples.js";
+import { QUICK } from "./support/samples.js";
 import { ARTIFACTS, CHANGE, FOLDER, filesOf, sdd, stages, WRITERS } from "./support/sdd.js";
 
 /** A step that ends only once the other has begun. */
@@ -21,7 +21,7 @@ describe.concurrent("planning a change", () => {
       specifier: { ...WRITERS.specifier, sh: meets("specs", "design") },
       designer: { ...WRITERS.designer, sh: meets("design", "specs") },
     };
-    const made = project(context, { ...NODE, ".gitignore": "openspec/\n" }, { script });
+    const made = project(context, { ...QUICK, ".gitignore": "openspec/\n" }, { script });
     made.env.ENGRAM_PORT = `${server.port}`;
 
     const described = await sdd(made, "init");
@@ -46,7 +46,7 @@ describe.concurrent("planning a change", () => {
     const { expect } = context;
     const revised = `${ARTIFACTS["design.md"]}One file after all.\n`;
     const designer = [WRITERS.designer, { write: { [`${FOLDER}/design.md`]: revised } }];
-    const made = project(context, NODE, { script: { ...WRITERS, designer, "task-writer": {} } });
+    const made = project(context, QUICK, { script: { ...WRITERS, designer, "task-writer": {} } });
     made.write(filesOf("proposal.md"));
     expect(await stages(made)).toMatchObject({ specs: "ready", design: "ready", tasks: "blocked" });
 
@@ -75,7 +75,7 @@ describe.concurrent("planning a change", () => {
 
   test("hands a host its jobs, checks each on submit, and goes on after a stop", async (context) => {
     const { expect } = context;
-    const made = project(context, { ...NODE, "openspec/config.yaml": "schema: spec-driven\n" });
+    const made = project(context, { ...QUICK, "openspec/config.yaml": "schema: spec-driven\n" });
     const ok = made.file("result.json", { status: "ok", executive_summary: "Written." });
     const take = async () => (await made.cli("next", "--json")).json;
     const started = await sdd(made, "new", CHANGE, "Give me numbers", "--agent", "host", "--detach");

@@ -37,7 +37,7 @@ describe.concurrent("secrets", () => {
     expect(made.calls("builder")[1].prompt).toContain("[secret APP_TOKEN]");
     expect(made.keeps("planted")).toBe(false);
     expect(run.all + (await made.cli("report")).all).not.toContain("planted");
-    expect(await asUser(made, "grep -rl planted .git ../shared/calls.jsonl; true")).toBe("");
+    expect(await asUser(made, "grep -rl planted .git ../shared/prompts; true")).toBe("");
     expect(await asUser(made, "grep -rl 'secret PAYMENT_KEY' .git/slipway")).toMatch(/\.log$/m);
   });
 

@@ -8,7 +8,7 @@ import { promisify } from "node:util";
 import { describe, test } from "vitest";
 import { needs } from "./support/programs.js";
 import { gateOf, project, until } from "./support/project.js";
-import { builds, NODE, nodeTest, task } from "./support/samples.js";
+import { builds, NODE, nodeTest, QUICK, task } from "./support/samples.js";
 
 const run = promisify(execFile);
 
@@ -105,7 +105,7 @@ describe.concurrent("two checks that listen on one port", () => {
   /** Each task's check holds the port until the other's has tried it too. */
   async function bothPass(context, sandbox) {
     const port = await freePort();
-    const made = project(context, NODE, { sandbox });
+    const made = project(context, QUICK, { sandbox });
     const listens = `import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 const [own, other] = process.argv.slice(2);

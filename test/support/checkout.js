@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { until, writeFiles } from "./project.js";
 
 function filesOf(root, folder = "") {
@@ -15,10 +15,20 @@ function filesOf(root, folder = "") {
     });
 }
 
-const gitPath = (p, name) => resolve(p.root, p.git("rev-parse", "--git-path", name));
+const gitPaths = new Map();
+
+/** Git is asked once for each checkout. */
+function gitPath(p, name) {
+  if (!gitPaths.has(p.root)) {
+    const names = ["HEAD", "config", "index"];
+    const paths = p.git("rev-parse", ...names.flatMap((one) => ["--git-path", one])).split("\n");
+    gitPaths.set(p.root, Object.fromEntries(names.map((one, i) => [one, resolve(p.root, paths[i])])));
+  }
+  return gitPaths.get(p.root)[name];
+}
 
 export const locksOf = (p) =>
-  readdirSync(resolve(p.root, p.git("rev-parse", "--git-common-dir")), { recursive: true }).filter(
+  readdirSync(dirname(gitPath(p, "config")), { recursive: true }).filter(
     (name) => name.endsWith(".lock") && !name.includes("slipway/"),
   );
 

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { bytesOf, contentOf, killTree, locksOf, makeDirty, runFolder, workspacesOf } from "./checkout.js";
 import { Project, until } from "./project.js";
-import { builds, NODE, producer, task } from "./samples.js";
+import { builds, producer, QUICK, task } from "./samples.js";
 
 const TASKS = [
   producer("base"),
@@ -32,7 +32,7 @@ function randomFrom(seed) {
 }
 
 async function withProject(use) {
-  const files = { ...NODE, "docs/b.md": "old\n", ".gitattributes": "docs/* filter=slow\n" };
+  const files = { ...QUICK, "docs/b.md": "old\n", ".gitattributes": "docs/* filter=slow\n" };
   const p = new Project(files, { script: SCRIPT });
   try {
     // Writing the checkout takes a few milliseconds; a slow filter gives a kill the time to fall inside it.

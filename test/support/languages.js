@@ -1,4 +1,4 @@
-import { ADD_IMPORT, ADD_TESTS, NODE, nodeTest } from "./samples.js";
+import { ADD_IMPORT, ADD_TESTS, NODE, nodeTest, QUICK } from "./samples.js";
 
 export const manifest = (scripts, more) =>
   JSON.stringify({ name: "sample", type: "module", scripts, ...more }, null, 2);
@@ -17,10 +17,13 @@ export const scripted = (scripts, files) => ({
 
 /** A lint that refuses `var` in src, but for files that .eslintignore names. */
 export const LINTED = {
-  ...NODE,
+  ...QUICK,
   "package.json": manifest({ lint: "sh lint.sh" }),
   "lint.sh": `! grep -rn "^var " src | grep -vF "$(cat .eslintignore 2>/dev/null || echo /nothing/)"\n`,
 };
+
+/** The same with the lint named in slipway.yaml, so that no package manager starts it. */
+export const LINTED_DIRECTLY = { ...LINTED, "slipway.yaml": `${QUICK["slipway.yaml"]}lint: sh lint.sh\n` };
 
 export const plainScript = (name, check) =>
   `import assert from "node:assert/strict";\nimport { ${name} } from "../src/${name}.js";\n${check}\n`;

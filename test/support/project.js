@@ -4,10 +4,11 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { callIn, scriptAsShell } from "./script.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 export const MAIN = here("../../dist/cli/main.js");
-const AGENT = fileURLToPath(new URL("./agent.cjs", import.meta.url));
+const AGENT = here("./agent.sh");
 export const OUR_MODULES = here("../../node_modules");
 
 /** What toolchains need to start. Nothing else of the caller's environment is passed on. */
@@ -56,7 +57,8 @@ export class Project {
     this.env = { ...toolchains, HOME: this.home, ENGRAM_PORT: "0" };
     this.children = new Set();
     mkdirSync(this.root, { recursive: true });
-    writeFiles(this.shared, { "calls.jsonl": "", "finished.txt": "" });
+    mkdirSync(join(this.shared, "prompts"), { recursive: true });
+    writeFiles(this.shared, { "finished.txt": "" });
     writeFiles(this.home, {
       ".gitconfig": "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n",
     });
@@ -69,11 +71,11 @@ export class Project {
   }
 
   script(script) {
-    writeFiles(this.shared, { "script.json": JSON.stringify(script).replaceAll("$SHARED", this.shared) });
+    writeFiles(this.shared, { "script.sh": scriptAsShell(script).replaceAll("$SHARED", this.shared) });
   }
 
   settings(settings) {
-    const agent = { command: [process.execPath, AGENT, this.shared] };
+    const agent = { command: ["sh", AGENT, this.shared] };
     const allow = { write: [this.shared], ...settings.allow };
     writeFiles(this.home, { ".config/slipway/settings.yaml": JSON.stringify({ agent, ...settings, allow }) });
   }
@@ -147,8 +149,9 @@ export class Project {
 
   /** The agent's calls so far, for one role or all. */
   calls(role) {
-    const lines = readFileSync(join(this.shared, "calls.jsonl"), "utf8").split("\n").slice(0, -1);
-    return lines.map((line) => JSON.parse(line)).filter((call) => !role || call.role === role);
+    return this.sharedLines("calls.txt")
+      .map(callIn)
+      .filter((call) => !role || call.role === role);
   }
 
   sharedLines(name) {
@@ -164,8 +167,9 @@ export class Project {
 
   remove() {
     for (const child of this.children) child.kill("SIGKILL");
-    execFileSync("chmod", ["-R", "u+w", this.top]);
-    rmSync(this.top, { recursive: true, force: true, maxRetries: 5 });
+    // Go makes its cache read-only, and a process that is dying may still write.
+    const script = 'chmod -R u+w "$0"; for _ in 1 2 3 4 5; do rm -rf "$0" && exit; sleep 0.2; done; exit 1';
+    execFileSync("sh", ["-c", script, this.top], { stdio: "pipe" });
   }
 }
 

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 /** A node:test file. `tests` maps each title to its body. */
 export const nodeTest = (imports, tests) =>
   `import assert from "node:assert/strict";\nimport { test } from "node:test";\n${imports}\n${Object.entries(tests)
@@ -14,6 +16,13 @@ export const NODE = {
   "slipway.yaml": "test: node --test\n",
   "src/add.js": "export const add = (a, b) => a + b;\n",
   "test/add.test.js": nodeTest(ADD_IMPORT, ADD_TESTS),
+};
+
+/** The same for tests that aren't about test runners or narrowed checks. A check of it costs a quarter as much. */
+export const QUICK = {
+  ...NODE,
+  "run.cjs": readFileSync(new URL("quick-runner.cjs", import.meta.url), "utf8"),
+  "slipway.yaml": "test: node run.cjs\n",
 };
 
 /** A task that makes the function `id`. */
