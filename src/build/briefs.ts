@@ -73,8 +73,11 @@ function smallFiles(texts: Iterable<[string, string]>, room: number): string {
   return paragraphs(...shown.map(([path, text]) => `${path}:\n${fenced(text)}`));
 }
 
-async function ownedFiles(run: Run, task: Task, commit: Commit): Promise<string> {
-  const named = task.owns.filter((path) => !isGlob(path) && path !== ".").slice(0, 40);
+/** The files that a task owns by name. One that may change any file gets those that its brief mentions. */
+async function ownedFiles(run: Run, task: Task, brief: string, commit: Commit): Promise<string> {
+  const mentioned = (brief.match(/[\w@./-]*\w/g) ?? []).filter((word) => run.layout.files.has(word));
+  const paths = task.owns.includes(".") ? [...new Set(mentioned)] : task.owns.filter((path) => !isGlob(path));
+  const named = paths.slice(0, 40);
   const texts = await run.repository.read(commit, named);
   const absent = named.filter((path) => extname(path) && !texts.has(path) && !run.layout.files.has(path));
   return paragraphs(
@@ -110,7 +113,7 @@ export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, 
     section("What you consume", bullets(consumed)),
     await run.knowledge.near(task.owns),
     guidesFor(run.guidance, task.owns, topicOf(task)),
-    section("Your files as they stand", await ownedFiles(run, task, commit)),
+    section("Your files as they stand", await ownedFiles(run, task, text, commit)),
   );
 }
 
