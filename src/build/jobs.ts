@@ -136,10 +136,12 @@ export async function startJob(
     await run.knowledge.general(),
     assignment.shared?.(turn.tier),
   );
+  const standing = section("Where this job stands", paragraphs(resumed, feedback));
   const brief = paragraphs(
+    standing && 'This job was begun earlier. "Where this job stands", below, says what is left.',
     await turn.brief(),
     attach(run, workspace),
-    section("Where this job stands", paragraphs(resumed, feedback)),
+    standing,
   );
   const id = `${run.state.run}/${role}-${run.state.jobs.size + 1}`;
   const { model, effort } = modelFor(settings, role, turn.tier, turn.effort);
