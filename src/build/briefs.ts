@@ -24,8 +24,12 @@ export const rulingsSection = (rulings: Plan["rulings"]): string =>
 export const goalSections = (plan: Plan): string =>
   paragraphs(section("Goal", plan.goal), section("Constraints", bullets(plan.constraints)));
 
-export const requirementsSection = (requirements: Plan["requirements"]): string =>
-  section("Requirements", bullets(requirements.map(({ id, text }) => `${id}: ${text}`)));
+/** Give `state` if the job reads the request. That holds a change's scenarios in full, until an amendment alters them. */
+export function requirementsSection(requirements: Plan["requirements"], state?: RunState): string {
+  const scenarios = state?.sdd?.kind === "apply" && !state.parent ? state.sdd.scenarios : [];
+  const titles = new Map(scenarios.map(({ id, title }) => [id, title]));
+  return section("Requirements", bullets(requirements.map(({ id, text }) => `${id}: ${titles.get(id) ?? text}`)));
+}
 
 export const describeContract = ({ name, signature, examples }: Contract): string =>
   [
@@ -108,7 +112,10 @@ export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, 
     `# Task ${task.id}: ${task.title}`,
     text,
     bullets(terms),
-    requirementsSection(plan.requirements.filter(({ id }) => task.covers.includes(id))),
+    requirementsSection(
+      plan.requirements.filter(({ id }) => task.covers.includes(id)),
+      task.kind === "mechanical" ? undefined : run.state,
+    ),
     section("What you must produce", bullets(task.produces.map(describeContract))),
     section("What you consume", bullets(consumed)),
     await run.knowledge.near(task.owns),

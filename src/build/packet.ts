@@ -17,7 +17,7 @@ export function intentSections({ state }: Run, plan: Plan): string {
   return paragraphs(
     requestSection(state),
     goalSections(plan),
-    requirementsSection(plan.requirements),
+    requirementsSection(plan.requirements, state),
     section("What the plan asks for", bullets(briefs)),
     rulingsSection(plan.rulings),
   );
