@@ -13,7 +13,7 @@ until prompt="$shared/prompts/$name.$SLIPWAY_TASK.$earlier" && true 2>/dev/null 
 done
 set +C
 cat >"$prompt"
-printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\n' \
-  "$SLIPWAY_ROLE" "$SLIPWAY_TASK" "$SLIPWAY_MODEL" "$SLIPWAY_EFFORT" "$(pwd -P)" $$ "$prompt" >>"$shared/calls.txt"
+printf '{"role":"%s","task":"%s","model":"%s","effort":"%s","cwd":"%s","pid":%s,"file":"%s"}\n' \
+  "$SLIPWAY_ROLE" "$SLIPWAY_TASK" "$SLIPWAY_MODEL" "$SLIPWAY_EFFORT" "$(pwd -P)" $$ "$prompt" >>"$shared/calls.jsonl"
 
 . "$shared/script.sh"

@@ -58,7 +58,7 @@ export class Project {
     this.children = new Set();
     mkdirSync(this.root, { recursive: true });
     mkdirSync(join(this.shared, "prompts"), { recursive: true });
-    writeFiles(this.shared, { "finished.txt": "" });
+    writeFiles(this.shared, { "calls.jsonl": "", "finished.txt": "" });
     writeFiles(this.home, {
       ".gitconfig": "[user]\nname = Test User\nemail = user@example.com\n[init]\ndefaultBranch = main\n",
     });
@@ -71,7 +71,8 @@ export class Project {
   }
 
   script(script) {
-    writeFiles(this.shared, { "script.sh": scriptAsShell(script).replaceAll("$SHARED", this.shared) });
+    const json = JSON.stringify(script).replaceAll("$SHARED", this.shared);
+    writeFiles(this.shared, { "script.json": json, "script.sh": scriptAsShell(JSON.parse(json)) });
   }
 
   settings(settings) {
@@ -149,7 +150,7 @@ export class Project {
 
   /** The agent's calls so far, for one role or all. */
   calls(role) {
-    return this.sharedLines("calls.txt")
+    return this.sharedLines("calls.jsonl")
       .map(callIn)
       .filter((call) => !role || call.role === role);
   }

@@ -41,6 +41,6 @@ export function scriptAsShell(script) {
 }
 
 export function callIn(line) {
-  const [role, task, model, effort, cwd, pid, file] = line.split("\t").map((field) => field || undefined);
-  return { role, task, model, effort, cwd, pid: Number(pid), prompt: readFileSync(file, "utf8") };
+  const { file, ...call } = JSON.parse(line);
+  return file ? { ...call, task: call.task || undefined, prompt: readFileSync(file, "utf8") } : call;
 }
