@@ -47,7 +47,9 @@ describe.concurrent("a spec-driven change", () => {
       .slice(before)
       .filter(({ role }) => role === "builder" || role === "planner");
     expect(again.map(({ task }) => task)).toEqual(["two"]);
-    expect(again[0].prompt).toMatch(/this scenario now reads: .* it gives 22/);
+    expect(again[0].prompt).toMatch(
+      /already built.*with "22" in place of "2", this scenario now reads: .* it gives 22/s,
+    );
 
     // With no id: the runs that wrote artifacts are not open.
     const accepted = await made.cli("accept");

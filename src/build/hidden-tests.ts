@@ -34,6 +34,7 @@ export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTest
         "Manifests that the project will have",
         paragraphs(...manifests.map(([path, text]) => `${path}:\n${fenced(text)}`)),
       ),
+      section("Commands that will have run before your tests do", bullets(plan.prepare)),
       section("The project's test command", test ? `\`${test}\`` : "There is none, so give your own `command`."),
     );
   };

@@ -1,6 +1,7 @@
 import { BadInput } from "../domain/errors.ts";
 import type { Parent } from "../domain/event.ts";
 import type { ApplyOrder } from "../domain/sdd.ts";
+import { headline } from "../domain/wording.ts";
 import { storeOf } from "../flows/sdd/project.ts";
 import type { RunState } from "../journal/state.ts";
 import { checkedScenarios, metIn } from "../specs/application.ts";
@@ -13,6 +14,14 @@ export interface SpecEdits {
   words: string;
   edits: NonNullable<Parent["edits"]>;
   order: ApplyOrder;
+}
+
+/** One changed number is easy to miss in a long scenario. */
+function differenceOf(old: string, text: string): string {
+  const onlyIn = (one: string, other: string): string =>
+    [...new Set(one.split(" "))].filter((word) => !other.split(" ").includes(word)).join(" ");
+  const [gone, added] = [onlyIn(old, text), onlyIn(text, old)];
+  return gone && added ? `with "${headline(added)}" in place of "${headline(gone)}", ` : "";
 }
 
 /** How the specs of an apply run's change were edited since it began, if they were. */
@@ -36,7 +45,8 @@ export async function specEdits(state: RunState): Promise<SpecEdits | undefined>
   ].filter(({ id }) => !isLater(id));
   const lines = edits.map(({ id, text }) => {
     if (!text) return `${id}: this scenario is removed, and its behaviour and tests go too. It read: ${before.get(id)}`;
-    return `${id}: ${before.has(id) ? "this scenario now reads" : "a new scenario"}: ${text}`;
+    const old = before.get(id);
+    return `${id}: ${old ? `${differenceOf(old, text)}this scenario now reads` : "a new scenario"}: ${text}`;
   });
   return edits.length ? { words: lines.join("\n"), edits, order: { ...order, scenarios } } : undefined;
 }

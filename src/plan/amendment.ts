@@ -4,7 +4,9 @@ import { isTestSide } from "../domain/paths.ts";
 import type { Plan, Task } from "../domain/plan.ts";
 import { paragraphs } from "../domain/wording.ts";
 
-const PREFACE = "The user has since amended the request. Where the two disagree, this holds:";
+const PREFACE = "The user has since amended the request. Where anything else disagrees, even an example, this holds:";
+
+const BUILT = "This task is already built, in your workspace. Change only what the amendment needs.";
 
 export const amendedRequest = (request: string, words: string): string => paragraphs(request.trimEnd(), PREFACE, words);
 
@@ -34,8 +36,11 @@ export function amendByRule(parent: Parent, plan: Plan): Plan | undefined {
   const named = namedIn(words, plan);
   const isTouched = (task: Task): boolean => task.owns.includes(".") || task.covers.some((id) => named.includes(id));
   if (!plan.tasks.some(isTouched)) return undefined;
-  const rebuild = (task: Task): Task =>
-    reopened({ ...task, brief: amendedRequest(task.brief ?? task.title, words) }, parent);
+  const briefOf = ({ id, brief, title }: Task): string =>
+    parent.checkpoints.some(({ task }) => task === id)
+      ? paragraphs(BUILT, PREFACE, words, "Its brief before that:", brief ?? title)
+      : amendedRequest(brief ?? title, words);
+  const rebuild = (task: Task): Task => reopened({ ...task, brief: briefOf(task) }, parent);
   return {
     ...plan,
     requirements: plan.requirements.map(({ id, text }) => ({
