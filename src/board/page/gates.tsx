@@ -26,6 +26,9 @@ const SUBJECTS: Record<string, string> = {
   pins: "Pinned behaviour",
 };
 
+/** A detail is written for an agent's prompt, where a command's output stands in a code fence. */
+const unfenced = (detail: string): string => detail.replace(/^(`{3,})\w*\n(.*?)\n\1$/gms, "$2");
+
 const Log = ({ name }: { name: string }): VNode => (
   <Loaded from={useResource("log", name)}>
     {(text) => (
@@ -88,7 +91,7 @@ function Gate({ verdict, named, opened }: Options & { verdict: Verdict }): VNode
       <div class="inside">
         {detail && (
           <Scroll kind="log" label="What failed">
-            <pre>{detail}</pre>
+            <pre>{unfenced(detail)}</pre>
           </Scroll>
         )}
         {evidence.map((one, i) => (
@@ -109,12 +112,12 @@ export const Gates = ({ verdicts, ...options }: Options & { verdicts: readonly V
 
 /** What weakens the proof, though no gate is red. */
 export const Gaps = ({ gaps }: { gaps: readonly string[] }): VNode => (
-  <>
+  <div class="gaps">
     {gaps.map((gap) => (
       <p key={gap} class="gap">
         <Mark tone="warn" />
         {gap}
       </p>
     ))}
-  </>
+  </div>
 );

@@ -7,14 +7,17 @@ import { Card, Empty, Sentence, useSome } from "./layout.tsx";
 import { Badge, outcomeOf } from "./mark.tsx";
 
 const ORDER = ["FAIL", "SKIP", "PASS"];
-const place = ({ status }: { status: string }): number => ORDER.indexOf(status.toUpperCase());
+const GATE_ORDER = ["fail", "pass", "skip"];
+const ordered = <T extends { status: string }>(items: readonly T[], order: string[]): T[] =>
+  items.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
 const WORDS = { PASS: "Met", FAIL: "Not met", SKIP: "Not shown" };
 
+/** Each test on a line of its own, and so the remark in brackets that may follow them. */
+const lineByLine = (shownBy: string): string =>
+  shownBy.replace(/ (\(no test names .*)|; /g, (_, remark = "") => `\n${remark}`);
+
 function Matrix({ requirements }: { requirements: readonly Compliance[] }): VNode {
-  const [shown, more] = useSome(
-    requirements.toSorted((a, b) => place(a) - place(b)),
-    30,
-  );
+  const [shown, more] = useSome(ordered(requirements, ORDER), 30);
   const met = requirements.filter(({ status }) => status === "PASS").length;
   return (
     <Card title="Requirements" aside={`${met} of ${requirements.length} met`}>
@@ -36,7 +39,9 @@ function Matrix({ requirements }: { requirements: readonly Compliance[] }): VNod
                 <Sentence text={text} />
                 <p class="muted small">{id}</p>
               </td>
-              <td class="muted small text">{shownBy.replaceAll("; ", "\n")}</td>
+              <td class="muted small text">
+                <Sentence text={lineByLine(shownBy)} />
+              </td>
             </tr>
           ))}
         </tbody>
@@ -64,10 +69,7 @@ export function Proof(): VNode {
       )}
       {gates.length > 0 && (
         <Card title="Gates" aside="slipway ran each of these itself">
-          <Gates
-            verdicts={gates.toSorted((a, b) => Number(b.status === "fail") - Number(a.status === "fail"))}
-            opened
-          />
+          <Gates verdicts={ordered(gates, GATE_ORDER)} opened />
           {caveats.length > 0 && <h3 class="divider">Limits of this proof</h3>}
           <Gaps gaps={caveats} />
         </Card>

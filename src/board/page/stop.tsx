@@ -24,7 +24,7 @@ function Item({ text }: { text: string }): VNode {
   return (
     <li>
       {isTask && (
-        <a class="strong" href={href(run, "tasks", id)}>
+        <a class="strong name" href={href(run, "tasks", id)}>
           {id}
         </a>
       )}

@@ -81,6 +81,7 @@ function Proved(): VNode | null {
     return (
       <Card title="Not checked">
         <p class="body muted">The gates have not run on the result as a whole, and it has had no final review.</p>
+        <Gaps gaps={caveats} />
       </Card>
     );
   const [passed, skipped] = ["pass", "skip"].map((wanted) => gates.filter(({ status }) => status === wanted));

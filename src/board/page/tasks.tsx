@@ -51,7 +51,7 @@ export function Tasks(): VNode {
             {shown.map(({ id, title, status: own, reason, model, seconds, cost }) => (
               <tr key={id}>
                 <td>
-                  <a class="strong" href={href(run, "tasks", id)}>
+                  <a class="strong name" href={href(run, "tasks", id)}>
                     {id}
                   </a>{" "}
                   {title}

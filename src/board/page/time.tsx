@@ -1,90 +1,12 @@
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { tokenCount } from "../../domain/prices.ts";
-import { count, dollars, duration } from "../../domain/wording.ts";
+import { dollars, duration } from "../../domain/wording.ts";
 import { compact, cost, type NamedSpend, price } from "../../journal/spend.ts";
-import type { Span, TimeView } from "../resources.ts";
+import type { TimeView } from "../resources.ts";
 import { useResource, useRun } from "./data.ts";
 import { percent } from "./figures.ts";
-import { Card, Empty, Loaded, useSome } from "./layout.tsx";
-import { href } from "./route.ts";
-
-const KINDS = { model: "Model", checking: "Checks", waiting: "Waiting" };
-const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
-
-function ticksOf(seconds: number): [at: number, label: string][] {
-  const step = STEPS.find((one) => seconds / one <= 5) ?? Math.ceil(seconds / 5 / 3600) * 3600;
-  const [unit, name] = step >= 3600 ? [3600, "h"] : step >= 60 ? [60, "min"] : [1, "s"];
-  return Array.from({ length: Math.ceil((seconds * 0.88) / step) }, (_, i) => [
-    i * step,
-    `${(i * step) / unit} ${name}`,
-  ]);
-}
-
-function Track(props: { spans: (Span & { name?: string })[]; seconds: number; children: ComponentChildren }): VNode {
-  const { spans, seconds } = props;
-  const sum = (kind: string): number =>
-    spans.reduce((all, span) => all + (span.kind === kind ? span.to - span.from : 0), 0);
-  const said = Object.entries(KINDS).flatMap(([kind, word]) => (sum(kind) ? `${word} ${duration(sum(kind))}` : []));
-  return (
-    <div class="lane">
-      <span class="who">{props.children}</span>
-      <div class="track" role="img" aria-label={said.join(", ") || "No time yet"}>
-        {spans.map(({ kind, from, to, name }, i) => (
-          <i
-            key={i}
-            class={kind}
-            title={`${name ?? KINDS[kind]}: ${duration(to - from)}`}
-            style={{ left: `${(100 * from) / seconds}%`, width: `${(100 * (to - from)) / seconds}%` }}
-          />
-        ))}
-      </div>
-    </div>
-  );
-}
-
-function Timeline({ seconds: total, lanes, path }: TimeView): VNode {
-  const { run, rows } = useRun();
-  const [shown, more] = useSome(lanes, 40);
-  const seconds = total || 1;
-  const own = path.reduce((sum, { kind, from, to }) => sum + (kind === "model" ? 0 : to - from), 0);
-  const ids = new Set(rows.map(({ id }) => id));
-  return (
-    <Card title="Timeline" aside={`${duration(total)} · ${count(lanes.length, "agent")}`}>
-      <div class="timeline">
-        <div class="lane axis" aria-hidden="true">
-          <span />
-          <div class="track">
-            {ticksOf(seconds).map(([at, label]) => (
-              <span key={at} style={{ left: `${(100 * at) / seconds}%` }}>
-                {label}
-              </span>
-            ))}
-          </div>
-        </div>
-        <Track spans={path} seconds={seconds}>
-          <strong>Critical path</strong>
-        </Track>
-        {shown.map(({ role, task = "", model, spans }, i) => (
-          <Track key={i} spans={spans} seconds={seconds}>
-            <span class={role === "builder" && ids.has(task) ? "capital wide" : "capital"}>{role} </span>
-            {ids.has(task) && <a href={href(run, "tasks", task)}>{task}</a>}{" "}
-            <span class="muted small wide">{model}</span>
-          </Track>
-        ))}
-      </div>
-      {more}
-      <div class="legend">
-        {Object.entries(KINDS).map(([kind, word]) => (
-          <span key={kind} class="cells">
-            <i class={kind} />
-            {word}
-          </span>
-        ))}
-        <span>slipway's checks, installs and git are {percent(own / seconds)} of the critical path.</span>
-      </div>
-    </Card>
-  );
-}
+import { Card, Empty, Loaded } from "./layout.tsx";
+import { Timeline } from "./timeline.tsx";
 
 const Meter = ({ share }: { share: number }): VNode => (
   <div class="meter" aria-hidden="true">
@@ -94,6 +16,7 @@ const Meter = ({ share }: { share: number }): VNode => (
 
 function Spending({ by, rows }: { by: string; rows: NamedSpend[] }): VNode {
   const { spend } = useRun();
+  const [cached, priced] = [spend.cacheHitRate !== null, cost(spend) !== undefined];
   const amount = (one: typeof spend): number => (spend.unpricedTokens ? tokenCount(one.tokens) : (one.usd ?? 0));
   return (
     <Card title={`By ${by.toLowerCase()}`}>
@@ -103,8 +26,8 @@ function Spending({ by, rows }: { by: string; rows: NamedSpend[] }): VNode {
             <th>{by}</th>
             <th class="figure wide">Jobs</th>
             <th class="figure">Time</th>
-            <th class="figure">Cached</th>
-            <th class="figure">Cost</th>
+            {cached && <th class="figure">Cached</th>}
+            {priced && <th class="figure">Cost</th>}
           </tr>
         </thead>
         <tbody>
@@ -116,8 +39,8 @@ function Spending({ by, rows }: { by: string; rows: NamedSpend[] }): VNode {
               </td>
               <td class="figure wide">{row.jobs}</td>
               <td class="figure">{duration(row.seconds)}</td>
-              <td class="figure">{row.cacheHitRate === null ? "unknown" : percent(row.cacheHitRate)}</td>
-              <td class="figure">{cost(row) ?? "unknown"}</td>
+              {cached && <td class="figure">{row.cacheHitRate === null ? "unknown" : percent(row.cacheHitRate)}</td>}
+              {priced && <td class="figure">{cost(row) ?? "unknown"}</td>}
             </tr>
           ))}
         </tbody>
