@@ -1,5 +1,6 @@
 import type { Conclusion } from "../domain/conclusion.ts";
 import { independenceOf } from "../domain/hosting.ts";
+import type { Plan } from "../domain/plan.ts";
 import { charged } from "../domain/prices.ts";
 import { OUTCOME, type SddOutcome } from "../domain/sdd.ts";
 import { type Compliance, type Evidence, red, type Verdict } from "../domain/verdict.ts";
@@ -35,22 +36,36 @@ export function runRow(state: RunState): RunRow {
   };
 }
 
-function taskRows(state: RunState): TaskRow[] {
-  const tasks = state.plan?.tasks ?? [];
-  const graph = graphOf(tasks);
+type Placed = Pick<TaskRow, "id" | "title" | "needs" | "waits" | "stage">;
+
+/** A large graph takes longer to work out than all the rest of a view, and changes only with the plan. */
+const placings = new WeakMap<Plan, Placed[]>();
+
+function placed(plan: Plan): Placed[] {
+  const known = placings.get(plan);
+  if (known) return known;
+  const graph = graphOf(plan.tasks);
   const stages = new Map<string, number>();
   for (const id of sortGraph(graph).order)
     stages.set(id, Math.max(0, ...predecessors(graph, id).map((from) => (stages.get(from) ?? 0) + 1)));
-  return tasks.map(({ id, title }) => {
-    const { status = "pending", reason, jobs = [] } = state.tasks.get(id) ?? {};
+  const tasks = plan.tasks.map(({ id, title }) => ({
+    id,
+    title,
+    needs: predecessors(graph, id),
+    waits: waitsFor(graph, id),
+    stage: stages.get(id) ?? 0,
+  }));
+  placings.set(plan, tasks);
+  return tasks;
+}
+
+function taskRows(state: RunState): TaskRow[] {
+  return (state.plan ? placed(state.plan) : []).map((task) => {
+    const { status = "pending", reason, jobs = [] } = state.tasks.get(task.id) ?? {};
     return {
-      id,
-      title,
+      ...task,
       status,
       reason,
-      needs: predecessors(graph, id),
-      waits: waitsFor(graph, id),
-      stage: stages.get(id) ?? 0,
       model: jobs.findLast(({ role }) => role === "builder")?.model,
       seconds: jobSeconds(jobs, state),
       cost: cost(spendOf(jobs, state)),
