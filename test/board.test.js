@@ -96,6 +96,7 @@ test("follows a run from its approval to verified, and its report opens with the
   await shows(page, "At work now");
   await page.locator("summary", { hasText: /^Log$/ }).first().press("Enter");
   expect(await page.getByRole("group", { name: "Log" }).innerText()).toContain("41 !== 1");
+  expect(await page.getByRole("group", { name: "What failed" }).innerText()).toMatch(/^FAIL test\/a.test.js/);
   expect(await seriousFaults(page)).toEqual([]);
 
   await page.getByRole("link", { name: "Summary" }).press("Enter");
@@ -161,14 +162,14 @@ test("whatever an agent or a repository wrote stays text, on the board and in a 
 
 test("a failed run fits a phone, with its screenshots, its unpriced tokens and the limits of its proof", async (context) => {
   const repo = project(context, NODE);
-  recordLargeRun(repo, "large", 40);
+  recordLargeRun(repo, "large", 50);
   recordFailure(repo, "one", (place) => `The ${place}`, { agent: "host", inline: ["reviewer"] });
   const page = await open(context, (await startBoard(repo, "one")).url, { viewport: { width: 360, height: 740 } });
   await shows(page, "the reviewer was not independent");
   await shows(page, "<$0.01 + 42K tokens");
   const picture = page.getByAltText("The trial, screenshot 1");
   expect(await picture.evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(1);
-  for (const place of ["one", "one/proof", "one/tasks/a", "large/tasks", "", "one/time"]) {
+  for (const place of ["one", "one/proof", "one/tasks/a", "large/tasks", "large/time", "", "one/time"]) {
     await visit(page, place);
     expect(await seriousFaults(page), place).toEqual([]);
     expect(await page.evaluate(() => document.documentElement.scrollWidth), place).toBeLessThanOrEqual(360);

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { NO_TOKENS } from "../../dist/domain/job.js";
 import { planSchema } from "../../dist/domain/plan.js";
 import { scheduleOf } from "../../dist/plan/schedule.js";
@@ -44,17 +45,32 @@ export function recordRun(repo, run, { tasks, jobs, more = [], end, status = "ve
   repo.write({ [`.git/slipway/runs/${run}/journal.jsonl`]: `${lines.join("\n")}\n` });
 }
 
+/** Puts a commit for each task on `ref`, in one call of git. Gives HEAD and then those commits. */
+function commitEach(repo, ref, tasks) {
+  const head = repo.git("rev-parse", "HEAD");
+  const fileOf = ([path, text]) => `M 644 inline ${path}\ndata ${text.length}\n${text}\n`;
+  const commitOf = ({ id }) =>
+    `commit ${ref}\ncommitter <user@example.com> 0 +0000\ndata 0\n${Object.entries(builds(id).write).map(fileOf).join("")}`;
+  const input = `reset ${ref}\nfrom ${head}\n${tasks.map(commitOf).join("")}`;
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: repo.root, env: repo.env, input });
+  return [head, ...repo.git("rev-list", "--reverse", `${head}..${ref}`).split("\n")];
+}
+
 /** A verified run of `size` tasks in ten stages, sixteen at a time, with a result to diff and five gates on each task. */
 export function recordLargeRun(repo, run, size) {
   const width = Math.ceil(size / 10);
   const tasks = Array.from({ length: size }, (_, i) =>
     task(`part${i}`, { after: i < width ? [] : [`part${i - width}`], lines: 20 + ((i * 37) % 90) }),
   );
-  const basis = repo.git("rev-parse", "HEAD");
-  repo.commit(Object.assign({}, ...tasks.map(({ id }) => builds(id).write)));
-  const commit = repo.git("rev-parse", "HEAD");
-  repo.git("update-ref", `refs/slipway/${run}/result`, commit);
-  repo.git("reset", "-q", "--hard", basis);
+  const commits = commitEach(repo, `refs/slipway/${run}/result`, tasks);
+  const commit = commits.at(-1);
+  const checkpointOf = ({ id, owns }, i) => ({
+    task: id,
+    basis: commits[i],
+    commit: commits[i + 1],
+    files: owns,
+    unplanned: [],
+  });
 
   const log = `.git/slipway/runs/${run}/logs/suite.log`;
   repo.write({ [log]: "All tests passed.\n" });
@@ -71,10 +87,10 @@ export function recordLargeRun(repo, run, size) {
     critical: scheduleOf(planSchema.parse({ goal: "Do the work", tasks }).tasks).critical,
     jobs: tasks.map(({ id }, i) => ({ role: "builder", task: id, turns: [startOf(i), endOf(i)], usd: 0.06, tokens })),
     more: [
-      ...tasks.flatMap(({ id, owns }, i) => [
+      ...tasks.flatMap(({ id }, i) => [
         [endOf(i), { type: "task", task: id, status: "checking" }],
         [endOf(i) + 4, { type: "verdicts", verdicts: gates.map((gate) => passed(gate, id)) }],
-        [endOf(i) + 4, { type: "checkpoint", checkpoint: { task: id, basis, commit, files: owns, unplanned: [] } }],
+        [endOf(i) + 4, { type: "checkpoint", checkpoint: checkpointOf(tasks[i], i) }],
       ]),
       [end, { type: "proof", ...proof }],
     ],
