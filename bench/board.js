@@ -16,6 +16,7 @@ import { tidily } from "./timed.js";
 
 const EVENTS = 30;
 const OPENINGS = 5;
+const SETTLE_MS = 3000;
 
 /** Runs in the page. It gives the time of the first frame that is drawn with `text` in it. */
 const whenShown = (text) =>
@@ -65,6 +66,8 @@ async function openingTimes(browser, address) {
   const times = [];
   for (let i = 0; i < OPENINGS; i++) {
     const [page, url] = await Promise.all([browser.newPage(), address()]);
+    // A new tab is a new window of the browser here, which is busy for a while with starting itself.
+    await sleep(SETTLE_MS);
     const at = Date.now();
     await page.goto(url, { waitUntil: "commit" });
     times.push((await page.evaluate(whenShown, "All 2,000 files")) - at);

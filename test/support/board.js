@@ -15,7 +15,7 @@ export async function startBoard(repo, ...args) {
 export const launchBrowser = () =>
   chromium.launch({
     executablePath: findBrowser(),
-    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
   });
 
 /** Writes a run that waits at `stop`, with one task planned. */

@@ -1,5 +1,8 @@
-import hljs from "highlight.js/lib/common";
+import type { HLJSApi } from "highlight.js";
 import type { VNode } from "preact";
+
+/** The bundler resolves it. Unlike an import, it builds the grammars only once there is code to show. */
+declare const require: (name: "highlight.js/lib/common") => HLJSApi;
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#x27": "'" };
 
@@ -10,6 +13,7 @@ export const languageOf = (path: string): string => path.split(/[./]/).at(-1) ??
 
 /** Each line of some code as elements. highlight.js gives HTML, which is read here and never handed to the browser. */
 export function highlighted(lines: readonly string[], language: string): (VNode | string)[][] {
+  const hljs = require("highlight.js/lib/common");
   if (!hljs.getLanguage(language) || lines.some((line) => line.length > LONGEST_LINE))
     return lines.map((line) => [line]);
   const result: (VNode | string)[][] = [[]];

@@ -130,7 +130,7 @@ function Asked(props: Question & { name: string; answer: string; onAnswer(text: 
 function Prototype({ folder, frame }: NonNullable<StopView["prototype"]>): VNode {
   if (frame)
     return (
-      <Card title="Try the prototype" aside="It can't reach the board, or load from the web">
+      <Card title="Try the prototype" aside="It runs in a sandbox">
         <iframe title="The prototype" src={frame} sandbox="allow-scripts allow-forms allow-modals" />
       </Card>
     );
@@ -201,13 +201,13 @@ export function Decision({ stop, acting }: { stop: StopView; acting: Acting }): 
             onAnswer={(text) => setAnswers(answers.with(i, text))}
           />
         ))}
-        {prototype && <Prototype {...prototype} />}
         {page && isPlan(stop) && <PlanPage page={page} />}
         {page && !isPlan(stop) && (
           <section class="card padded">
             <Markdown text={page} />
           </section>
         )}
+        {prototype && <Prototype {...prototype} />}
         {!page && isPlan(stop) && tasks > 0 && [<TaskGraph key="graph" />, <Rulings key="rulings" most={12} />]}
         {conclusions.map((one) => !page?.includes(one.text) && <Concluded key={one.title} {...one} />)}
       </div>

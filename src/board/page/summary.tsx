@@ -138,7 +138,7 @@ export function Summary({ acting }: { acting: Acting }): VNode {
         <div class="stack">
           {failed.length > 0 && (
             <Card title={view.status === "running" ? "Being mended" : "What failed"} early>
-              <Gates verdicts={failed} named opened={failed.length === 1} />
+              <Gates verdicts={failed} named opened={failed.length === 1 && view.status !== "running"} />
             </Card>
           )}
           {!view.gates.length && view.tasks > 0 && <TaskGraph />}

@@ -29,6 +29,7 @@ function toWeigh(view: RunView): string {
     ...(rulings ? [count(rulings, "ruling")] : []),
     ...(unshown ? [`${count(unshown, "requirement")} that no passing test shows`] : []),
     ...(view.unplanned.length ? [count(view.unplanned.length, "unplanned edit")] : []),
+    ...(view.caveats.length ? [`${count(view.caveats.length, "limit")} of the proof`] : []),
   ];
   return points.length ? ` Left for you to weigh: ${new Intl.ListFormat("en-GB").format(points)}.` : "";
 }
