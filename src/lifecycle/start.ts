@@ -132,7 +132,7 @@ export async function startRun(asked: Order): Promise<{ location: Location; id: 
     return copy;
   });
   await Promise.all(["snapshot", "result"].map((name) => repository.setRef(refOf(id, name), taken.snapshot)));
-  const notes = found ? [] : [`${cwd} was not a git repository, so slipway started one.`];
+  const notes = found ? [] : ["The folder was not a git repository, so slipway started one."];
   Journal.start(runs.folder(id), { run: id, flow, request, given, sdd, attachments, settings, root, ...taken }, notes);
   return { location, id };
 }

@@ -11,7 +11,11 @@ import { findingsSection, gateLines } from "./gates.ts";
 export function conclusionSections(location: Location, state: RunState, full: boolean): string {
   const folder = new Runs(location.store).folder(state.run);
   const describe = ({ status, name, seen, screenshots }: Trial): string =>
-    `${status}  ${name}\n${indent([seen, ...screenshots.map((path) => join(folder, path))].join("\n"), 6)}`;
+    [
+      `${status}  ${name}`,
+      ...(full || status !== "PASS" ? [indent(seen, 6)] : []),
+      ...screenshots.map((path) => indent(join(folder, path), 6)),
+    ].join("\n");
   return paragraphs(
     ...[...state.conclusions.values()].map(({ title, text, verdicts, findings = [], trials = [] }) =>
       titled(

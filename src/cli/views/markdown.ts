@@ -42,11 +42,12 @@ const describeEvidence = ({ command, exit, counts }: Evidence): string =>
 
 const nameOf = (gate: string, task?: string): string => `**${prose(task ? `${task}: ${gate}` : gate)}**`;
 
-const gateItem = ({ gate, task, status, summary, notes = [], evidence = [] }: Verdict): string =>
+const gateItem = ({ gate, task, status, summary, notes = [], evidence = [], trials }: Verdict): string =>
   withDetails(`${MARKS[status]} ${nameOf(gate, task)}: ${prose(summary)}`, [
     ...new Set([
       ...notes.flatMap((note) => (summary.startsWith(note) ? [] : note.split("\n"))).map(prose),
-      ...evidence.map(describeEvidence),
+      // Trials are started by slipway's own runner, whose command means nothing elsewhere.
+      ...(trials ? [] : evidence).map(describeEvidence),
     ]),
   ]);
 
@@ -74,8 +75,8 @@ const findingItems = (findings: readonly Finding[]): string[] =>
 function conclusionSection({ title, text, verdicts, findings = [], trials = [] }: Conclusion, room: number): string {
   const checked = [
     ...urgentFirst(verdicts, ({ status }) => status).map(gateItem),
-    ...urgentFirst(trials, ({ status }) => status).map(
-      ({ name, status, seen }) => `${MARKS[status === "PASS" ? "pass" : "fail"]} ${prose(name)}: ${prose(seen)}`,
+    ...urgentFirst(trials, ({ status }) => status).map(({ name, status, seen }) =>
+      status === "PASS" ? `${MARKS.pass} ${prose(name)}` : `${MARKS.fail} ${prose(name)}: ${prose(seen)}`,
     ),
   ];
   // The quotation sets an agent's words apart from what slipway itself saw.
