@@ -1,6 +1,9 @@
 import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { describe, test } from "vitest";
+import { failureIn, limitIn } from "../dist/agents/acp/limits.js";
+import { LIMITS } from "../dist/agents/agent.js";
 import { driverContract, SMALL } from "./support/contract.js";
 import { needs } from "./support/programs.js";
 import { isAlive, project, writeFiles } from "./support/project.js";
@@ -113,4 +116,24 @@ describe.concurrent("the acp driver", () => {
       expect((await user.cli("doctor", "--live")).stdout).toMatch(line);
     }
   });
+});
+
+const opencode = (text) => new RequestError(-32603, `Internal error: ${text}`, { errorName: "APIError" });
+const codex = (category, actions, title) =>
+  failureIn({ _meta: { jetbrains: { air: { sessionFailure: { category, actions, title } } } } });
+
+test.for([
+  [opencode("You exceeded your current quota, please check your plan and billing details."), "usage"],
+  [opencode("The model `x` does not exist or you do not have access to it."), "model"],
+  [opencode("Rate limit reached for requests"), "busy"],
+  [opencode("The server is overloaded"), "busy"],
+  [opencode("Invalid schema for function"), undefined],
+  [new RequestError(429, "Rate limit exceeded. Try again later."), "busy"],
+  [new RequestError(500, "You have exhausted your daily quota on this model."), "usage"],
+  [new RequestError(500, "models/x is not found for API version v1beta"), "model"],
+  [codex("limit", [], "Quota exceeded. Check your plan and billing details."), "usage"],
+  [codex("connection", ["retry", "new_session"], "Connection to Codex was lost."), "busy"],
+  [codex("service", ["retry"], '{"error":{"code":400,"message":"Invalid schema for function"}}'), undefined],
+])("an agent's %s is the limit: %s", ([error, limit], { expect }) => {
+  expect(limitIn(error)?.message.split(" The agent said")[0]).toBe(LIMITS[limit]);
 });

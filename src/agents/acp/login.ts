@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { client, RequestError } from "@agentclientprotocol/sdk/unstable";
 import { abortable } from "../../domain/deferred.ts";
 import { BadInput, messageOf } from "../../domain/errors.ts";
+import { freePort } from "../../workspace/ports.ts";
 import { markPrefix, newMark } from "../../workspace/processes.ts";
 import { userEnvironment } from "../../workspace/shell.ts";
 import type { Login } from "../agent.ts";
@@ -24,7 +25,8 @@ export async function presetLogin(preset: Preset): Promise<Login> {
   const mark = newMark(markPrefix(folder));
   let peer: Peer | undefined;
   try {
-    peer = new Peer(startPreset(preset, { folder, reach: [], granted: [] }, { [mark]: "1" }), mark, client());
+    const setup = { folder, reach: [], granted: [], port: await freePort() };
+    peer = new Peer(startPreset(preset, setup, { [mark]: "1" }), mark, client());
     const { configOptions } = await abortable(peer.begin(folder, []), AbortSignal.timeout(PATIENCE_MS));
     const anonymous = preset.isAnonymous?.(choiceOf(configOptions, "model")?.current ?? "", userEnvironment());
     return { description: `${title}, ${anonymous ? "on its free models" : "with its own login"}`, anonymous };

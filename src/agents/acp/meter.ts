@@ -3,6 +3,12 @@ import { NO_TOKENS, type Tokens } from "../../domain/job.ts";
 import { addTokens, tokenCount } from "../../domain/prices.ts";
 import type { Job } from "../agent.ts";
 
+/** A conversation's use so far. */
+export interface Tally {
+  usd: number;
+  tokens: Tokens;
+}
+
 /** Agents differ in whether `inputTokens` holds the cached ones, and `outputTokens` the thoughts. The total tells. */
 function tokensOf(usage: Usage): Tokens {
   const { inputTokens, outputTokens, totalTokens } = usage;
@@ -23,13 +29,23 @@ export class Meter {
   #guessed: Tokens = NO_TOKENS;
   #usd = 0;
   #unpriced: Tokens = NO_TOKENS;
+  #tallied: Tokens | undefined;
 
   constructor(job: Job) {
     this.#job = job;
   }
 
+  /** An exact count, which takes the place of the other two. One that was overtaken is dropped. */
+  tally({ usd, tokens }: Tally, closing: boolean): void {
+    const more = addTokens(tokens, this.#tallied ?? NO_TOKENS, -1);
+    if (tokenCount(more) < 0) return;
+    this.#tallied = tokens;
+    this.#report(more, closing, usd);
+  }
+
   /** `cost` is the conversation's so far. A cost of zero is a model whose price the agent doesn't know. */
   request({ used, cost }: UsageUpdate, closing: boolean): void {
+    if (this.#tallied) return;
     const cacheRead = used < this.#size ? 0 : this.#size;
     const tokens = used === this.#size ? NO_TOKENS : { ...NO_TOKENS, input: used - cacheRead, cacheRead };
     this.#size = used;
@@ -38,7 +54,7 @@ export class Meter {
   }
 
   turn(usage: Usage | null | undefined, closing: boolean): void {
-    const tokens = usage && tokensOf(usage);
+    const tokens = usage && !this.#tallied && tokensOf(usage);
     // Some count only their last request.
     if (tokens && tokenCount(tokens) >= tokenCount(this.#guessed))
       this.#report(addTokens(tokens, this.#guessed, -1), closing, 0);

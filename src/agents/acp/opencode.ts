@@ -3,9 +3,25 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
+import { z } from "zod";
 import { readText } from "../../workspace/text.ts";
 import { FOREVER_MS } from "../agent.ts";
 import type { Preset } from "./presets.ts";
+
+/** It listens on a port, through which anyone could otherwise have it run a command. */
+const LOGIN = { OPENCODE_SERVER_USERNAME: "slipway", OPENCODE_SERVER_PASSWORD: randomUUID() };
+const TALLY_MS = 30_000;
+
+const number = z.number();
+const sessionSchema = z.object({
+  cost: number,
+  tokens: z.object({
+    input: number,
+    output: number,
+    reasoning: number,
+    cache: z.object({ read: number, write: number }),
+  }),
+});
 
 export const opencode: Preset = {
   title: "OpenCode",
@@ -13,7 +29,7 @@ export const opencode: Preset = {
   source: "opencode-ai",
   cure: "Run `opencode auth login`.",
   loads: [".opencode", "opencode.json", "opencode.jsonc"],
-  start({ tools, granted, env }) {
+  start({ tools, granted, port, env }) {
     const own = parse(env.OPENCODE_CONFIG_CONTENT || "{}");
     const servers = [...(tools ? [tools.name] : []), ...granted];
     const permission = {
@@ -38,14 +54,23 @@ export const opencode: Preset = {
       experimental: { ...own?.experimental, mcp_timeout: FOREVER_MS },
     };
     return {
-      args: ["acp"],
+      args: ["acp", "--hostname=127.0.0.1", `--port=${port}`],
       env: {
         OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
         OPENCODE_DISABLE_PROJECT_CONFIG: "1",
-        // It listens on a port, through which anyone could have it run a command.
-        OPENCODE_SERVER_PASSWORD: randomUUID(),
+        ...LOGIN,
       },
     };
+  },
+  // Over the protocol it reports only when a turn ends, and only the tokens of the last request.
+  async tally(port, sessionId) {
+    const response = await fetch(`http://127.0.0.1:${port}/session/${sessionId}`, {
+      headers: { authorization: `Basic ${btoa(Object.values(LOGIN).join(":"))}` },
+      signal: AbortSignal.timeout(TALLY_MS),
+    });
+    const { cost, tokens } = sessionSchema.parse(await response.json());
+    const { input, output, reasoning, cache } = tokens;
+    return { usd: cost, tokens: { input, output: output + reasoning, cacheRead: cache.read, cacheWrite: cache.write } };
   },
   isAnonymous(model, { XDG_DATA_HOME, OPENCODE_API_KEY }) {
     const logins = join(XDG_DATA_HOME || join(homedir(), ".local", "share"), "opencode", "auth.json");

@@ -2,6 +2,7 @@ import type { McpServerStdio } from "@agentclientprotocol/sdk/unstable";
 import type { PresetName } from "../../domain/settings.ts";
 import { codex } from "./codex.ts";
 import { gemini } from "./gemini.ts";
+import type { Tally } from "./meter.ts";
 import { opencode } from "./opencode.ts";
 
 /** What a preset is told before its program starts. */
@@ -13,6 +14,8 @@ export interface Setup {
   /** slipway's tools, and the names of the role's other MCP servers. */
   tools?: McpServerStdio;
   granted: string[];
+  /** For a program that listens on one. */
+  port: number;
   /** The user's variables. */
   env: NodeJS.ProcessEnv;
 }
@@ -35,6 +38,8 @@ export interface Preset {
   /** Whether only a change's diff says where it moves a file, so that one without a diff can't be judged. */
   movesInDiffs?: boolean;
   start(setup: Setup): { args: string[]; env: NodeJS.ProcessEnv };
+  /** All that a conversation has used so far, from a program that says too little of that over the protocol. */
+  tally?(port: number, sessionId: string): Promise<Tally>;
   /** Whether it would use this model with no account. */
   isAnonymous?(model: string, env: NodeJS.ProcessEnv): boolean;
 }

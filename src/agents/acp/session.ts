@@ -1,10 +1,11 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { client, type McpServerStdio, RequestError, type SessionUpdate } from "@agentclientprotocol/sdk/unstable";
+import { client, type McpServerStdio, RequestError, type SessionNotification } from "@agentclientprotocol/sdk/unstable";
 import { deferred } from "../../domain/deferred.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { paragraphs } from "../../domain/wording.ts";
+import { freePort } from "../../workspace/ports.ts";
 import type { DriverParts, Handed, Job, Session } from "../agent.ts";
 import { awaitResult, noSubmit } from "../handing.ts";
 import { agentCommand } from "../program.ts";
@@ -35,8 +36,9 @@ export class AcpSession implements Session {
   readonly #actions: Actions;
   readonly #meter: Meter;
   readonly #over = new AbortController();
-  readonly #commands = new Set<Promise<unknown>>();
+  readonly #pending = new Set<Promise<unknown>>();
   #peer: Peer | undefined;
+  #port = 0;
   #sessionId: string | undefined;
   #turn: Promise<Handed> | undefined;
   #submitted: Handed | undefined;
@@ -77,7 +79,7 @@ export class AcpSession implements Session {
       await Promise.race([turn, grace()]);
     }
     await this.#peer?.end();
-    await Promise.allSettled([turn, ...this.#commands]);
+    await Promise.allSettled([turn, ...this.#pending]);
   }
 
   #lose(problem: string): Handed {
@@ -90,9 +92,10 @@ export class AcpSession implements Session {
     const { workspace, env } = this.#job;
     const { signal } = this.#over;
     if (!this.#preset) return site.shell.open({ ...agentCommand(settings(), root), workspace, env, signal }, mark);
+    this.#port = await freePort();
     signal.throwIfAborted();
     mkdirSync(this.#folder, { recursive: true });
-    const setup = { folder: this.#folder, reach: [workspace.dir, workspace.tmp], tools, granted };
+    const setup = { folder: this.#folder, reach: [workspace.dir, workspace.tmp], tools, granted, port: this.#port };
     return startPreset(this.#preset, setup, { ...env, [mark]: "1" });
   }
 
@@ -103,7 +106,7 @@ export class AcpSession implements Session {
     const address = site.shell.socketFor(job.workspace);
     const tools = await serveTools(address, job.schema, (...call) => this.#call(...call), this.#over.signal);
     const app = client({ name: "slipway" })
-      .onNotification("session/update", ({ params }) => this.#hear(params.update))
+      .onNotification("session/update", ({ params }) => this.#hear(params))
       .onRequest("session/request_permission", ({ params }) =>
         this.warm ? this.#actions.answer(params) : { outcome: { outcome: "cancelled" } },
       );
@@ -116,7 +119,14 @@ export class AcpSession implements Session {
     await tune(peer.agent, session, job);
     // Otherwise it may ask a model for one.
     await peer.agent.request("session/set_title", { sessionId, title: `slipway ${job.id}` }).catch(() => {});
+    await this.#tally(sessionId);
     return sessionId;
+  }
+
+  /** If the program gives no tally from the start, what it says over the protocol counts. */
+  async #tally(sessionId: string): Promise<void> {
+    const tally = await this.#preset?.tally?.(this.#port, sessionId).catch(() => undefined);
+    if (tally) this.#meter.tally(tally, this.#submitted !== undefined);
   }
 
   async #converse(first: string): Promise<Handed> {
@@ -143,13 +153,16 @@ export class AcpSession implements Session {
     this.#over.signal.throwIfAborted();
     this.#said = "";
     const { agent } = this.#peer as Peer;
-    const response = await agent.request("session/prompt", { sessionId, prompt: [{ type: "text", text }] });
+    const response = await agent
+      .request("session/prompt", { sessionId, prompt: [{ type: "text", text }] })
+      .finally(() => this.#tally(sessionId));
     this.#meter.turn(response.usage, this.#submitted !== undefined);
     const failure = failureIn(response);
     if (failure) throw failure;
   }
 
-  #hear(update: SessionUpdate): void {
+  #hear({ sessionId, update }: SessionNotification): void {
+    if (update.sessionUpdate === "tool_call") this.#pending.add(this.#tally(sessionId));
     if (update.sessionUpdate === "usage_update") this.#meter.request(update, this.#submitted !== undefined);
     else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
       this.#actions.see(update);
@@ -171,7 +184,7 @@ export class AcpSession implements Session {
     if (refusal) return paragraphs(reasons, `Refused. ${refusal}`);
     const signal = AbortSignal.any([cancelled, this.#over.signal]);
     const running = runCommand(this.#parts, this.#job, command, Number(input.seconds), signal);
-    this.#commands.add(running);
+    this.#pending.add(running);
     return paragraphs(reasons, (await running) || "(no output)");
   }
 }

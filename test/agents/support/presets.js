@@ -28,7 +28,7 @@ export const PRESETS = {
           scripted: {
             npm: "@ai-sdk/openai-compatible",
             options: { baseURL: `${url}/v1`, apiKey: KEY },
-            models: { priced: PRICED, other: PRICED },
+            models: { priced: PRICED, other: PRICED, unpriced: {} },
           },
         },
       }),
