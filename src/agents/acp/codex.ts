@@ -20,7 +20,8 @@ function usersServers({ CODEX_HOME }: NodeJS.ProcessEnv): string[] {
 export const codex: Preset = {
   title: "Codex",
   program: "codex-acp",
-  source: "@agentclientprotocol/codex-acp",
+  // 2.14.1 crashes on Node 20.
+  source: "@agentclientprotocol/codex-acp@2.13.0",
   cure: "Run `codex login`.",
   loads: [".codex"],
   // Without this extension, a provider's error comes as prose that can't be told from the model's.
