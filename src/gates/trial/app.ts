@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import type { Script, Sighting } from "../../domain/qa.ts";
 import { clip, fenced, paragraphs } from "../../domain/wording.ts";
+import { freePort } from "../../workspace/ports.ts";
 import { end } from "../../workspace/processes.ts";
 
 const PATIENCE_SECONDS = 60;
@@ -34,14 +35,6 @@ function launch(script: string, variables: Record<string, string>): Started {
 
 const printed = (who: string, output: string): string =>
   output.trim() ? `${who} printed:\n${fenced(clip(output.trim(), 2000))}` : `${who} printed nothing.`;
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 function listens({ hostname, port }: URL): Promise<boolean> {
   const socket = connect(Number(port || 80), hostname.replace(/[[\]]/g, ""));
