@@ -47,6 +47,7 @@ describe.concurrent("a spec-driven change", () => {
       .slice(before)
       .filter(({ role }) => role === "builder" || role === "planner");
     expect(again.map(({ task }) => task)).toEqual(["two"]);
+    expect(again[0].prompt).toMatch(/## Its specs.*THEN it gives 22.*## Its design/s);
     expect(again[0].prompt).toMatch(
       /already built.*with "22" in place of "2", this scenario now reads: .* it gives 22/s,
     );

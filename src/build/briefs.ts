@@ -24,11 +24,11 @@ export const rulingsSection = (rulings: Plan["rulings"]): string =>
 export const goalSections = (plan: Plan): string =>
   paragraphs(section("Goal", plan.goal), section("Constraints", bullets(plan.constraints)));
 
-/** Give `state` if the job reads the request. That holds a change's scenarios in full, until an amendment alters them. */
+/** Give `state` if the job reads the request. That holds a change's scenarios in full. */
 export function requirementsSection(requirements: Plan["requirements"], state?: RunState): string {
-  const scenarios = state?.sdd?.kind === "apply" && !state.parent ? state.sdd.scenarios : [];
-  const titles = new Map(scenarios.map(({ id, title }) => [id, title]));
-  return section("Requirements", bullets(requirements.map(({ id, text }) => `${id}: ${titles.get(id) ?? text}`)));
+  const scenarios = state?.sdd?.kind === "apply" ? state.sdd.scenarios : [];
+  const titles = new Map(scenarios.map(({ text, title }) => [text, title]));
+  return section("Requirements", bullets(requirements.map(({ id, text }) => `${id}: ${titles.get(text) ?? text}`)));
 }
 
 export const describeContract = ({ name, signature, examples }: Contract): string =>

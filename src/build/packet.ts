@@ -39,7 +39,11 @@ export async function diffSection(
   paths = ["."],
 ): Promise<string> {
   const patch = await repository.diff(from, to, ["-p"], [...paths, ...NO_LOCKFILES]);
-  if (patch.length <= LARGEST_DIFF) return section(title, patch ? fenced(patch, "diff") : "No file was changed.");
+  if (patch.length <= LARGEST_DIFF)
+    return section(
+      title,
+      paragraphs(patch ? fenced(patch, "diff") : "No file was changed.", "Lockfiles are left out."),
+    );
   const stat = await repository.diff(from, to, ["--stat=200", "--stat-count=500"]);
   return section(
     title,

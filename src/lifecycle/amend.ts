@@ -65,7 +65,7 @@ export async function startAmendment(
   await repository.setRef(refOf(id, "snapshot"), base.snapshot);
   await repository.setRef(refOf(id), parent.commit ?? base.snapshot);
   const { flow, attachments } = state;
-  const request = state.request && amendedRequest(state.request, words);
+  const request = state.request && amendedRequest(specs?.request ?? state.request, words);
   Journal.start(
     runs.folder(id),
     {

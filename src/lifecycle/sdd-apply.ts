@@ -4,12 +4,14 @@ import type { ApplyOrder } from "../domain/sdd.ts";
 import { headline } from "../domain/wording.ts";
 import { storeOf } from "../flows/sdd/project.ts";
 import type { RunState } from "../journal/state.ts";
-import { checkedScenarios, metIn } from "../specs/application.ts";
+import { checkedScenarios, metIn, refreshed } from "../specs/application.ts";
 import { mustBeOpen } from "../specs/change.ts";
 import { readChange } from "../specs/progress.ts";
 import { untickTasks } from "../specs/tasks.ts";
 
 export interface SpecEdits {
+  /** The run's request, with the specs as they now read. */
+  request: string;
   /** The edits, as the words of an amendment. */
   words: string;
   edits: NonNullable<Parent["edits"]>;
@@ -48,7 +50,8 @@ export async function specEdits(state: RunState): Promise<SpecEdits | undefined>
     const old = before.get(id);
     return `${id}: ${old ? `${differenceOf(old, text)}this scenario now reads` : "a new scenario"}: ${text}`;
   });
-  return edits.length ? { words: lines.join("\n"), edits, order: { ...order, scenarios } } : undefined;
+  const request = refreshed(state.request ?? "", change);
+  return edits.length ? { request, words: lines.join("\n"), edits, order: { ...order, scenarios } } : undefined;
 }
 
 /** Unticks the items that only this discarded run had built. */

@@ -48,6 +48,20 @@ function itemsOf({ name, texts, items }: Change, phase: string | undefined): Lis
   return open;
 }
 
+const QUOTED = ["proposal", "specs", "design"] as const;
+const OLDER_COPIES = "Any copy of these under openspec/ in your workspace is older. The user's own is as above.";
+
+const quoted = ({ texts }: Change, name: (typeof QUOTED)[number]): string =>
+  section(`Its ${name}`, texts[name] && fenced(texts[name]));
+
+/** An earlier request for this change, with its artifacts as the user has edited them since. */
+export function refreshed(request: string, change: Change): string {
+  const current = request.replace(/^## Its (proposal|specs|design)\n\n(`{3,})\n.*?\n\2$/gms, (_, name) =>
+    quoted(change, name),
+  );
+  return paragraphs(current, !current.includes(OLDER_COPIES) && OLDER_COPIES);
+}
+
 /** What to build of a change, and the request that the planner, the builders and the reviewers all read. */
 export async function whatToApply(
   store: Store,
@@ -63,9 +77,7 @@ export async function whatToApply(
     `Apply ${change.name}${phase === undefined ? "" : `, phase ${phase}`}`,
     section("Build these items of its task list", bullets(items.map(({ text }) => text))),
     !isLast && "Its other items come later. What only they bring about is not asked for now, whatever the specs say.",
-    ...(["proposal", "specs", "design"] as const).map((name) =>
-      section(`Its ${name}`, change.texts[name] && fenced(change.texts[name])),
-    ),
+    ...QUOTED.map((name) => quoted(change, name)),
   );
   return {
     request,
