@@ -47,6 +47,12 @@ export async function hidden(subject: Subject): Promise<Outcome> {
   const failed = standing.filter(({ status }) => status === "fail");
   if (!standing.length)
     return { ...skip(dropped.length ? "All were ruled wrong." : `\`${command}\` ran none of them.`), ...common };
+  if (!failed.length && standing.includes(whole))
+    return {
+      status: "pass",
+      summary: `With the ${kind} tests, \`${command}\` exited 0. It makes no report.`,
+      ...common,
+    };
   if (!failed.length)
     return { status: "pass", summary: `${count(standing.length, `${kind} test`)} passed.`, ...common };
   const keys = failed.map(testKey);

@@ -67,7 +67,7 @@ export async function openTab(executablePath: string, prefix: string, mayLoad: (
     async shoot() {
       const path = `${prefix}-${screenshots.length + 1}.png`;
       // A page that hangs has no picture, and what was seen of it still counts.
-      if (await page.screenshot({ path, timeout: 15_000 }).catch(() => false)) screenshots.push(path);
+      if (await page.screenshot({ path, fullPage: true, timeout: 15_000 }).catch(() => false)) screenshots.push(path);
     },
     async outline() {
       const outline = await page.locator("body").ariaSnapshot({ timeout: 5000 }).catch(gist);
