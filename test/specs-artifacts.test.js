@@ -7,6 +7,7 @@ import { scenariosOf } from "../dist/specs/scenarios.js";
 import { openStore } from "../dist/specs/stores/index.js";
 import { parseTasks, tickTasks } from "../dist/specs/tasks.js";
 import { failureIn } from "../dist/specs/verify-report.js";
+import { differenceOf } from "../src/specs/scenarios.ts";
 import { project } from "./support/project.js";
 import { archive, mainSpec, openspec, PURPOSE, renaming, requirement, scenario, under } from "./support/specs.js";
 
@@ -130,3 +131,10 @@ test.for([
   ["**Status**: PASSED with warnings\n0 failed", false],
   ["Status: failed at first\n### Verdict\n**PASS WITH WARNINGS**\n```\nVerdict: FAIL\n```", false],
 ])("a verify report: %j", ([text, failed]) => expect(Boolean(failureIn({ file: "", text }))).toBe(failed));
+
+test("an edited scenario is summed up by the words that changed", () => {
+  const was = "Fines. It SHALL cost at most 500 cents. - WHEN late - THEN it throws `No way` and costs 500";
+  const now = was.replace("most 500", "most 300").replace("No way", "Not at all");
+  expect(differenceOf(was, now)).toBe('with "300" in place of "500", with "`Not at all`" in place of "`No way`", ');
+  expect(differenceOf(was, `${was} - AND more`)).toBe("");
+});

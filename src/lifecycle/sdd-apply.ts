@@ -1,12 +1,12 @@
 import { BadInput } from "../domain/errors.ts";
 import type { Parent } from "../domain/event.ts";
 import type { ApplyOrder } from "../domain/sdd.ts";
-import { headline } from "../domain/wording.ts";
 import { storeOf } from "../flows/sdd/project.ts";
 import type { RunState } from "../journal/state.ts";
 import { checkedScenarios, metIn, refreshed } from "../specs/application.ts";
 import { mustBeOpen } from "../specs/change.ts";
 import { readChange } from "../specs/progress.ts";
+import { differenceOf } from "../specs/scenarios.ts";
 import { untickTasks } from "../specs/tasks.ts";
 
 export interface SpecEdits {
@@ -16,14 +16,6 @@ export interface SpecEdits {
   words: string;
   edits: NonNullable<Parent["edits"]>;
   order: ApplyOrder;
-}
-
-/** One changed number is easy to miss in a long scenario. */
-function differenceOf(old: string, text: string): string {
-  const onlyIn = (one: string, other: string): string =>
-    [...new Set(one.split(" "))].filter((word) => !other.split(" ").includes(word)).join(" ");
-  const [gone, added] = [onlyIn(old, text), onlyIn(text, old)];
-  return gone && added ? `with "${headline(added)}" in place of "${headline(gone)}", ` : "";
 }
 
 /** How the specs of an apply run's change were edited since it began, if they were. */

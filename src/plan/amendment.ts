@@ -40,7 +40,15 @@ export function amendByRule(parent: Parent, plan: Plan): Plan | undefined {
     parent.checkpoints.some(({ task }) => task === id)
       ? paragraphs(BUILT, PREFACE, words, "Its brief before that:", brief ?? title)
       : amendedRequest(brief ?? title, words);
-  const rebuild = (task: Task): Task => reopened({ ...task, brief: briefOf(task) }, parent);
+  // An example may show the old behaviour. It stays only where a consumer has nothing else to go by.
+  const contractsOf = ({ produces, stubs }: Task): Task["produces"] =>
+    produces.map((contract) =>
+      !Object.keys(stubs).length && plan.tasks.some(({ consumes }) => consumes.includes(contract.name))
+        ? contract
+        : { ...contract, examples: [] },
+    );
+  const rebuild = (task: Task): Task =>
+    reopened({ ...task, brief: briefOf(task), produces: contractsOf(task) }, parent);
   return {
     ...plan,
     requirements: plan.requirements.map(({ id, text }) => ({

@@ -28,3 +28,16 @@ export function scenariosOf(change: string, deltas: ReadonlyMap<string, string>)
     );
   });
 }
+
+/** What changed in a scenario's text, where its sentences and steps still pair up: one number is easy to miss. */
+export function differenceOf(old: string, text: string): string {
+  const [before = [], after = []] = [old, text].map((one) => one.split(/(?<=\.) | - /).map((part) => part.split(" ")));
+  if (before.length !== after.length) return "";
+  const changes = before.flatMap((was, i) => {
+    const now = [...(after[i] as string[])];
+    while (was.length && was[0] === now[0]) for (const words of [was, now]) words.shift();
+    while (was.length && was.at(-1) === now.at(-1)) for (const words of [was, now]) words.pop();
+    return was.length || now.length ? `with "${now.join(" ")}" in place of "${was.join(" ")}", ` : [];
+  });
+  return [...new Set(changes)].join("");
+}
