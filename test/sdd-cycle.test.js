@@ -48,9 +48,7 @@ describe.concurrent("a spec-driven change", () => {
       .filter(({ role }) => role === "builder" || role === "planner");
     expect(again.map(({ task }) => task)).toEqual(["two"]);
     expect(again[0].prompt).toMatch(/## Its specs.*THEN it gives 22.*## Its design/s);
-    expect(again[0].prompt).toMatch(
-      /already built.*with "22" in place of "2", this scenario now reads: .* it gives 22/s,
-    );
+    expect(again[0].prompt).toMatch(/already built.*this scenario now reads with "22" in place of "2"/s);
 
     // With no id: the runs that wrote artifacts are not open.
     const accepted = await made.cli("accept");

@@ -3,11 +3,10 @@ import { saveConfig, saveDeltas } from "../dist/specs/change.js";
 import { checkDesign, checkProposal, checkSpecs, checkTasks } from "../dist/specs/checks.js";
 import { parseConfig, withOwnConfig } from "../dist/specs/config.js";
 import { describeSpecFault } from "../dist/specs/faults.js";
-import { scenariosOf } from "../dist/specs/scenarios.js";
+import { differenceOf, scenariosOf } from "../dist/specs/scenarios.js";
 import { openStore } from "../dist/specs/stores/index.js";
 import { parseTasks, tickTasks } from "../dist/specs/tasks.js";
 import { failureIn } from "../dist/specs/verify-report.js";
-import { differenceOf } from "../src/specs/scenarios.ts";
 import { project } from "./support/project.js";
 import { archive, mainSpec, openspec, PURPOSE, renaming, requirement, scenario, under } from "./support/specs.js";
 
@@ -135,6 +134,6 @@ test.for([
 test("an edited scenario is summed up by the words that changed", () => {
   const was = "Fines. It SHALL cost at most 500 cents. - WHEN late - THEN it throws `No way` and costs 500";
   const now = was.replace("most 500", "most 300").replace("No way", "Not at all");
-  expect(differenceOf(was, now)).toBe('with "300" in place of "500", with "`Not at all`" in place of "`No way`", ');
+  expect(differenceOf(was, now)).toBe('with "300" in place of "500", and with "`Not at all`" in place of "`No way`"');
   expect(differenceOf(was, `${was} - AND more`)).toBe("");
 });

@@ -40,7 +40,8 @@ export async function specEdits(state: RunState): Promise<SpecEdits | undefined>
   const lines = edits.map(({ id, text }) => {
     if (!text) return `${id}: this scenario is removed, and its behaviour and tests go too. It read: ${before.get(id)}`;
     const old = before.get(id);
-    return `${id}: ${old ? `${differenceOf(old, text)}this scenario now reads` : "a new scenario"}: ${text}`;
+    if (!old) return `${id}: a new scenario: ${text}`;
+    return `${id}: this scenario now reads ${differenceOf(old, text) || `thus: ${text}`}`;
   });
   const request = refreshed(state.request ?? "", change);
   return edits.length ? { request, words: lines.join("\n"), edits, order: { ...order, scenarios } } : undefined;

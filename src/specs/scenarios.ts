@@ -37,7 +37,7 @@ export function differenceOf(old: string, text: string): string {
     const now = [...(after[i] as string[])];
     while (was.length && was[0] === now[0]) for (const words of [was, now]) words.shift();
     while (was.length && was.at(-1) === now.at(-1)) for (const words of [was, now]) words.pop();
-    return was.length || now.length ? `with "${now.join(" ")}" in place of "${was.join(" ")}", ` : [];
+    return was.length || now.length ? `with "${now.join(" ")}" in place of "${was.join(" ")}"` : [];
   });
-  return [...new Set(changes)].join("");
+  return [...new Set(changes)].join(", and ");
 }
