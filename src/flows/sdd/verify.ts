@@ -20,7 +20,7 @@ async function audit(run: Verifying, change: Change, commit: Commit, suite?: Exe
   const tests = suite?.tests ?? [];
   const rows = scenariosOf(change.name, change.deltas).map((scenario) => {
     const { status, shownBy } = rowOf(scenario, tests, []);
-    return `${scenario.id}: ${scenario.text}\n${status}: ${shownBy}`;
+    return `${scenario.id}: ${scenario.title}\n${status}: ${shownBy}`;
   });
   const brief = async (): Promise<string> =>
     paragraphs(
