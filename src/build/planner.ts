@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { Failure } from "../domain/errors.ts";
 import { describeFault } from "../domain/faults.ts";
 import type { Plan, Ruling } from "../domain/plan.ts";
@@ -15,6 +16,7 @@ import { Validation } from "./validation.ts";
 /** Results that bring the plan no nearer, before the planner is given up on. */
 const MOST_SETBACKS = 4;
 const MOST_FILES = 300;
+const MOST_FOLDERS = 80;
 
 /** A planner's job other than the first plan for a request. It asks no questions. */
 export interface Commission {
@@ -40,11 +42,14 @@ async function describeRepository({ layout, checker, state }: Run): Promise<stri
     .slice(0, MOST_FILES)
     .sort();
   const which = layout.files.size > MOST_FILES ? `, the ${MOST_FILES} nearest the root of ${layout.files.size}` : "";
+  const shown = new Set(nearest);
+  const others = new Set([...layout.files].flatMap((path) => (shown.has(path) ? [] : `${dirname(path)}/`)));
   return paragraphs(
     commands.length
       ? `slipway runs these on the result:\n${bullets(commands)}`
       : "slipway found no test command in it, so the plan gives `test`.",
     nearest.length ? `Its files${which}:\n${fenced(nearest.join("\n"))}` : "It has no files.",
+    others.size > 0 && `The others are in: ${some([...others], MOST_FOLDERS)}`,
   );
 }
 
