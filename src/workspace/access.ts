@@ -1,8 +1,9 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import type { Settings } from "../domain/settings.ts";
 import { KNOWN_AGENTS } from "./hosts.ts";
+import { real } from "./links.ts";
 import { cacheHome, type Location } from "./location.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -20,13 +21,15 @@ const words = (text: string): string[] => text.trim().split(/\s+/);
 
 const REGISTRY_LOGINS = words(`
   .npmrc .yarnrc .yarnrc.yml .config/pnpm .netrc .config/pip .pip .config/uv .cargo/credentials .cargo/credentials.toml
+  .bunfig.toml .local/share/uv/credentials
 `);
 
 const CREDENTIALS = words(`
   .ssh .gnupg .aws .azure .kube .docker .oci .terraform.d .terraformrc .s3cfg .boto .databrickscfg .fly .netlify .pulumi
   .pypirc .pgpass .pg_service.conf .my.cnf .gem/credentials .m2/settings.xml .gradle/gradle.properties .composer/auth.json
   .bashrc .bash_profile .zshrc .zshenv .zprofile .profile .mozilla .thunderbird .pki
-  .config .local/share/keyrings .local/share/opencode .cache/huggingface/token Library/Keychains Library/Cookies
+  .config .local/share/keyrings .local/share/opencode .local/share/fish .cache/huggingface/token
+  Library/Keychains Library/Cookies
 `);
 
 /** Any other entry of the home folder whose name gives it away. */
@@ -35,7 +38,7 @@ const TELLING_NAME = /^\.env|^\..*(history|token|passw|secret|credential)|^(secr
 /** Variables that move a login out of its usual place. */
 const MOVED_CREDENTIALS = words(`
   XDG_CONFIG_HOME XDG_RUNTIME_DIR CLAUDE_CONFIG_DIR CODEX_HOME GH_CONFIG_DIR DOCKER_CONFIG GNUPGHOME KUBECONFIG PGPASSFILE
-  GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE
+  GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_CONFIG_FILE AZURE_CONFIG_DIR CLOUDSDK_CONFIG
 `);
 const MOVED_LOGINS = words("NPM_CONFIG_USERCONFIG npm_config_userconfig NETRC PIP_CONFIG_FILE UV_CONFIG_FILE");
 
@@ -46,15 +49,43 @@ const TOOL_SETTINGS = words(`
 
 const inHome = (path: string): string => resolve(homedir(), path.replace(/^~\/?/, ""));
 
-/** Where a file of the home folder may be: programs follow `XDG_CONFIG_HOME`, or don't. */
-const placesOf = (path: string): string[] => [
-  inHome(path),
-  inHome(path.replace(/^\.config(?=\/)/, () => process.env.XDG_CONFIG_HOME || ".config")),
-];
+/** The start of a path in the home folder that each variable stands in for. */
+const MOVED_FOLDERS = {
+  XDG_CONFIG_HOME: /^\.config\//,
+  XDG_DATA_HOME: /^\.local\/share\//,
+  CARGO_HOME: /^\.cargo\//,
+  GRADLE_USER_HOME: /^\.gradle\//,
+  HF_HOME: /^\.cache\/huggingface\//,
+  GEMINI_CLI_HOME: /^(?=\.gemini$)/,
+  ZDOTDIR: /^(?=\.z)/,
+};
 
-const namedBy = (variables: string[]): string[] => variables.flatMap((name) => process.env[name] || []);
+/** Where a file of the home folder may be: programs follow those variables, or don't. */
+function placesOf(path: string): string[] {
+  const moved = Object.entries(MOVED_FOLDERS).flatMap(([name, start]) => {
+    const folder = process.env[name];
+    return folder && start.test(path) ? join(folder, path.replace(start, "")) : [];
+  });
+  return [path, ...moved].map(inHome);
+}
 
-const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
+const namedBy = (variables: string[]): string[] =>
+  variables.flatMap((name) => process.env[name]?.split(delimiter).filter(Boolean) ?? []);
+
+/** A token in an address or a header, as is usual for private Go modules, or as a setting of its own. */
+const GIT_LOGIN = /https?:\/\/[^\s/]+@|^\s*(extraheader|[\w-]*token|(smtp)?pass(word)?)\s*=/im;
+
+/** The user's git settings, which stay open unless they hold a login. */
+function gitLogins(): string[] {
+  const holdsLogin = (file: string): boolean => {
+    try {
+      return GIT_LOGIN.test(readFileSync(file, "utf8"));
+    } catch {
+      return false;
+    }
+  };
+  return [".gitconfig", ".config/git/config", ...namedBy(["GIT_CONFIG_GLOBAL"])].flatMap(placesOf).filter(holdsLogin);
+}
 
 export const isInside = (path: string, folder: string): boolean =>
   [folder, real(folder)].some((one) => `${path}/`.startsWith(`${one}/`));
@@ -98,7 +129,7 @@ export function accessFor(
 ): Access {
   const { allow } = settings.grants;
   const packages = sharedCache(location, "packages");
-  const logins = [...REGISTRY_LOGINS, ...namedBy(MOVED_LOGINS)];
+  const logins = [...REGISTRY_LOGINS, ...namedBy(MOVED_LOGINS), ...gitLogins()];
   const allowWrite = [
     workspace.dir,
     workspace.tmp,
@@ -109,7 +140,7 @@ export function accessFor(
     ...allow.write.map(inHome),
   ];
   const opened = [
-    ...TOOL_SETTINGS,
+    ...TOOL_SETTINGS.flatMap(placesOf).filter((path) => !logins.includes(path)),
     ...allow.read,
     ...(party === "agent" ? loginOf(program, location) : []),
     ...(party === "install" ? logins : []),
@@ -123,8 +154,8 @@ export function accessFor(
     ...Object.values(KNOWN_AGENTS).flatMap(({ login }) => login),
     ...(existsSync(homedir()) ? readdirSync(homedir()) : []).filter((name) => TELLING_NAME.test(name)),
     ...namedBy(MOVED_CREDENTIALS),
-    // A remote's address may hold a token.
-    join(location.commonDir, "config"),
+    // A remote's address may hold a token, a submodule's too.
+    ...["config", "modules"].map((name) => join(location.commonDir, name)),
   ].flatMap(placesOf);
   // The journal and other workspaces hold the hidden tests.
   const ours = [location.store, cacheHome(), dirname(temporary), ...(settings.unseen ?? [])];

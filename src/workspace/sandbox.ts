@@ -9,6 +9,7 @@ import { BadInput, messageOf } from "../domain/errors.ts";
 import { agentsOf, programOf, type Settings } from "../domain/settings.ts";
 import type { Access, Party } from "./access.ts";
 import { configuredRegistries, isLocal, KNOWN_AGENTS, PACKAGE_HOSTS, portOf } from "./hosts.ts";
+import { real } from "./links.ts";
 import { cacheHome } from "./location.ts";
 
 const LINUX = process.platform === "linux";
@@ -96,6 +97,21 @@ function withBlanks(command: string, blank: string): string {
   return mounts + command.slice(mountsEnd);
 }
 
+/**
+ * Access as the library must be told it. It ignores a writable path with a link in it, and takes a path with brackets
+ * for a glob, which then matches nothing. It has no escape, but `?` matches any character.
+ */
+function rulesOf({ allowWrite, denyWrite, allowRead, denyRead }: Access): Access {
+  const literal = (path: string): string => path.replace(/[*[\]]/g, "?");
+  const conveniences = getDefaultWritePaths().filter((path) => !path.startsWith("/dev/") && existsSync(path));
+  return {
+    allowWrite: allowWrite.map(real),
+    denyWrite: [...denyWrite, ...conveniences],
+    allowRead: allowRead.map(literal),
+    denyRead: [...new Set([...denyRead, ...outsideSockets()])].map(literal),
+  };
+}
+
 function agentHosts(settings: Settings): { hosts: string[]; ports: number[] } {
   if (!agentsOf(settings).some((agent) => programOf(agent).length)) return { hosts: [], ports: [] };
   const urls = Object.entries(process.env).flatMap(([name, url = ""]) =>
@@ -167,12 +183,7 @@ export async function startSandbox(settings: () => Settings, mark: string): Prom
         ...(party === "agent" ? provider.ports : []),
         ...(party === "install" ? (await registries()).filter(isLocal).map(portOf) : []),
       ]);
-      const conveniences = getDefaultWritePaths().filter((path) => !path.startsWith("/dev/") && existsSync(path));
-      const filesystem = {
-        ...access,
-        denyRead: [...new Set([...access.denyRead, ...outsideSockets()])],
-        denyWrite: [...access.denyWrite, ...conveniences],
-      };
+      const filesystem = rulesOf(access);
       const whole = [
         ...connections([...ports], party === "install"),
         ...(party === "check" || party === "install-script" ? standInHome() : []),

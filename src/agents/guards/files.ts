@@ -1,20 +1,9 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { isEnvFile } from "../../domain/paths.ts";
 import { isInside, mayRead } from "../../workspace/access.ts";
+import { real } from "../../workspace/links.ts";
 import type { DriverParts, Job } from "../agent.ts";
-
-const MOST_LINKS = 40;
-
-/** Where a path really leads, even if its last parts, or a link's target, don't exist yet. */
-function landing(path: string, links = 0): string {
-  if (existsSync(path)) return realpathSync(path);
-  const folder = landing(dirname(path), links);
-  const last = join(folder, basename(path));
-  const isLink = existsSync(`${folder}/.`) && lstatSync(last, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink && links < MOST_LINKS ? landing(resolve(folder, readlinkSync(last)), links + 1) : last;
-}
 
 /** Why an absolute path is not this job's to change, if it is one of the project's. */
 export const guardOwnership = ({ workspace: { dir }, guardWrite }: Job, path: string): string | undefined =>
@@ -28,7 +17,7 @@ export function guardFile(
   given: string,
 ): string | undefined {
   const { dir, tmp } = job.workspace;
-  const path = landing(resolve(dir, given.trim().replace(/^~(?=\/|$)/, homedir())));
+  const path = real(resolve(dir, given.trim().replace(/^~(?=\/|$)/, homedir())));
   const access = site.shell.access("check", job.workspace);
   if (use === "read") {
     if (isEnvFile(path)) return "That file holds secrets. The project's code can load it; you needn't read it.";
