@@ -3,11 +3,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HookCallback, HookJSONOutput, Options } from "@anthropic-ai/claude-agent-sdk/core";
 import { quote } from "shell-quote";
+import { messageOf } from "../../domain/errors.ts";
 import { type DriverParts, FOREVER_MS, type Job } from "../agent.ts";
 import { guardFile } from "../guards/files.ts";
 import { guardJobCommand, reportUse, runCommand } from "../tool-use.ts";
 
 const SUBMIT = "mcp__slipway__submit";
+const TOO_LONG = "The command is too long to start. Put its text in files, a part at a time.";
 
 type Input = Record<string, unknown>;
 
@@ -45,7 +47,13 @@ export function hooksFor(parts: DriverParts, job: Job, over: AbortSignal): Optio
     const refusal = guardJobCommand(job, command);
     if (refusal) return decide(refusal);
     const file = join(workspace.home, `${randomUUID()}.shown`);
-    writeFileSync(file, await runCommand(parts, job, command, Number(input.timeout) / 1000, over));
+    try {
+      writeFileSync(file, await runCommand(parts, job, command, Number(input.timeout) / 1000, over));
+    } catch (error) {
+      // Of a hook that throws, the model is told no cause.
+      const isLong = (error as NodeJS.ErrnoException).code === "E2BIG";
+      return decide(isLong ? TOO_LONG : `The command could not be run: ${messageOf(error)}`);
+    }
     return decide(undefined, { command: `${quote(["cat", file])}; ${quote(["rm", "-f", file])}` });
   };
   const after: HookCallback = async (event) => {

@@ -15,8 +15,13 @@ export function tuningFor({ effort, workspace }: Job, { timeout }: Settings): No
     CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
     CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1",
     CLAUDE_CODE_NO_MODEL_FALLBACK: "1",
-    // Bare mode has no Write tool.
+    // Bare mode has no Write tool, and a coordinator has none at all.
     CLAUDE_CODE_SIMPLE: undefined,
+    CLAUDE_CODE_COORDINATOR_MODE: undefined,
+    // A lower limit would swap a command's output for a file that the agent may not read.
+    BASH_MAX_OUTPUT_LENGTH: undefined,
+    // It would wait out a limit by itself, until `job_timeout` took that for the job's fault.
+    CLAUDE_CODE_RETRY_WATCHDOG: undefined,
     // What it leaves behind goes with the workspace.
     CLAUDE_CODE_TMPDIR: join(workspace.home, "claude"),
     ENABLE_TOOL_SEARCH: "false",
