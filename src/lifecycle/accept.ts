@@ -31,7 +31,17 @@ const UNDER_WAY = {
   REVERT_HEAD: "revert",
   "rebase-merge": "rebase",
   "rebase-apply": "rebase",
+  BISECT_LOG: "bisect",
 };
+
+async function underWay(here: Repository): Promise<string | undefined> {
+  for (const [name, operation] of Object.entries(UNDER_WAY)) {
+    // In a reftable, a ref has no file.
+    if (existsSync(join(here.location.gitDir, name)) || (name.endsWith("_HEAD") && (await here.resolve(name))))
+      return operation;
+  }
+  return undefined;
+}
 
 const WITHOUT_UNCOMMITTED = "Your uncommitted work stays out of the commit";
 
@@ -97,8 +107,7 @@ class Acceptance {
   async intoHead(): Promise<void> {
     const here = this.#here;
     const { state } = this.#run;
-    const [, operation] =
-      Object.entries(UNDER_WAY).find(([name]) => existsSync(join(here.location.gitDir, name))) ?? [];
+    const operation = await underWay(here);
     if (operation) throw new Failure(`A ${operation} is under way in this checkout. Finish or abort it first.`);
     const { head, snapshot: files } = await snapshot(here);
     const base = head ?? (await here.empty());

@@ -6,12 +6,25 @@ import type { Owned } from "../build/run.ts";
 import { Failure } from "../domain/errors.ts";
 import type { Commit } from "../domain/job.ts";
 import { bullets, clip, headline, paragraphs } from "../domain/wording.ts";
+import { remove } from "../workspace/disk.ts";
 import { type GitOutput, git, runGit } from "../workspace/git.ts";
+
+const UNBORN = "refs/heads/slipway-unborn";
 
 /** The goal as a subject in the style of the repository's recent ones, and the tasks as the body. */
 export async function commitMessage({ state, repository }: Owned, parent: Commit | undefined): Promise<string> {
   const subjects = parent
-    ? (await repository.git(["log", "-20", "--no-merges", "--no-show-signature", "--format=%s", parent])).split("\n")
+    ? (
+        await repository.git([
+          "log",
+          "-20",
+          "--no-merges",
+          "--no-show-signature",
+          "--encoding=UTF-8",
+          "--format=%s",
+          parent,
+        ])
+      ).split("\n")
     : [];
   const prefix = /^(feat|fix|chore|docs|refactor|test|build|ci|perf|style|revert)(\(.*\))?!?: /;
   const mostly = (holds: (subject: string) => boolean): boolean => subjects.filter(holds).length > subjects.length / 2;
@@ -51,20 +64,29 @@ async function throughHooks(run: Owned, root: string, draft: Draft): Promise<{ t
   const { repository, pool } = run;
   const { change, parent, branch, message } = draft;
   const hooks = await git(["rev-parse", "--path-format=absolute", "--git-path", "hooks"], { cwd: root });
-  const present = ["pre-commit", "prepare-commit-msg", "commit-msg"].filter((name) => existsSync(join(hooks, name)));
+  const present: string[] = [];
+  for (const name of ["pre-commit", "prepare-commit-msg", "commit-msg"]) {
+    // Newer gits also take hooks from their settings. Older ones have no `hook list`.
+    if (existsSync(join(hooks, name)) || !(await runGit(["hook", "list", name], { cwd: root, allow: "any" })).status)
+      present.push(name);
+  }
   if (!present.length) return { tree: await repository.treeOf(change), message };
-  return pool.with(change, async (workspace) => {
+  // Inside the user's git directory, where their `includeIf "gitdir:…"` settings apply.
+  const gitDir = join(run.journal.folder, "committing");
+  await remove(gitDir);
+  const hooked = pool.with(change, async (workspace) => {
     const cwd = workspace.dir;
-    const gitDir = join(workspace.tmp, "git");
     const messageFile = join(gitDir, "COMMIT_EDITMSG");
     await installFor(run, workspace, change);
-    mkdirSync(gitDir);
+    mkdirSync(join(gitDir, "reftable"), { recursive: true });
     writeFileSync(messageFile, `${message}\n`);
     writeFileSync(join(gitDir, "commondir"), `${repository.location.commonDir}\n`);
-    const head = branch || !parent ? `ref: ${branch ?? "refs/heads/slipway-unborn"}` : parent;
-    writeFileSync(join(gitDir, "HEAD"), `${head}\n`);
+    writeFileSync(join(gitDir, "HEAD"), `ref: ${UNBORN}\n`);
     await rm(join(cwd, ".git"), { recursive: true });
     writeFileSync(join(cwd, ".git"), `gitdir: ${gitDir}\n`);
+    // Where refs are kept in a reftable, git doesn't read the file HEAD.
+    await repository.git(["symbolic-ref", "HEAD", branch ?? UNBORN], { cwd });
+    if (!branch && parent) await repository.git(["update-ref", "--no-deref", "HEAD", parent], { cwd });
     await repository.git(["read-tree", "--reset", change], { cwd });
     await repository.git(["update-index", "-q", "--refresh"], { cwd, allow: [1] });
     for (const name of present) {
@@ -75,6 +97,7 @@ async function throughHooks(run: Owned, root: string, draft: Draft): Promise<{ t
     }
     return { tree: await repository.git(["write-tree"], { cwd }), message: readFileSync(messageFile, "utf8") };
   });
+  return hooked.finally(() => remove(gitDir));
 }
 
 /** Makes a commit as the user would in the checkout at `root`: with their identity, hooks and signing. No ref moves. */
@@ -83,7 +106,12 @@ export async function commitAsUser(run: Owned, root: string, draft: Draft): Prom
   const sign = (await git(["config", "--type=bool", "commit.gpgSign"], { cwd: root, allow: [1] })) === "true";
   const args = ["commit-tree", ...(sign ? ["-S"] : []), ...(draft.parent ? ["-p", draft.parent] : []), tree];
   const input = `${await git(["stripspace"], { cwd: root, input: message })}\n`;
-  const { status, stdout, stderr } = await runGit(args, { cwd: root, input, allow: "any", attached: true });
+  const { status, stdout, stderr } = await runGit(["-c", "i18n.commitEncoding=UTF-8", ...args], {
+    cwd: root,
+    input,
+    allow: "any",
+    attached: true,
+  });
   if (status) throw new Failure(`git could not make the commit:\n${stderr.trim()}`);
   return stdout.toString().trim();
 }
