@@ -16,7 +16,7 @@ import { fileURLToPath } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
 import { testKey } from "../src/domain/tests.ts";
 import { instrument, narrow, readResults } from "../src/gates/runners/index.ts";
-import { needs } from "./support/programs.js";
+import { needs, withoutShim } from "./support/programs.js";
 
 const modules = fileURLToPath(new URL("../node_modules", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "runners-"));
@@ -25,7 +25,7 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 const toolchain = ["HOME", "RUSTUP_HOME", "CARGO_HOME", "GOROOT", "GOCACHE", "PYENV_ROOT"];
 const baseEnv = {
   ...Object.fromEntries(toolchain.filter((name) => process.env[name]).map((name) => [name, process.env[name]])),
-  PATH: `${modules}/.bin:${process.env.PATH}`,
+  PATH: `${modules}/.bin:${withoutShim(process.env.PATH)}`,
   npm_config_update_notifier: "false",
   PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1",
 };

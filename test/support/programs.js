@@ -1,4 +1,5 @@
 import { execFile, spawnSync } from "node:child_process";
+import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { test } from "vitest";
 
@@ -39,6 +40,14 @@ export const needs =
       if (missing) skipFor(context, missing);
       return body(context);
     });
+
+let python;
+
+/** This PATH with Python's own folder first. A version manager's shim takes ten times as long to start as Python. */
+export function withoutShim(path) {
+  python ??= spawnSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).stdout?.trim();
+  return python && !path.split(":").includes(dirname(python)) ? `${dirname(python)}:${path}` : path;
+}
 
 /** Runs a shell command in the project's checkout, as its user would. The test's own servers go on answering. */
 export const asUser = async ({ root, env }, command) =>

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { digest } from "../../dist/workspace/location.js";
-import { needs } from "./programs.js";
+import { needs, withoutShim } from "./programs.js";
 import { OUR_MODULES, project } from "./project.js";
 
 /** Lends slipway this machine's Go cache. With an empty one, Go vets its standard library again for every row. */
@@ -18,6 +18,7 @@ export function rowTest({ name, programs = [], files, script, plan }, check) {
   needs(...programs)(name, async (context) => {
     const repo = project(context, files, { script });
     repo.env.PATH = `${repo.env.PATH}:${join(OUR_MODULES, ".bin")}`;
+    if (programs.includes("pytest")) repo.env.PATH = withoutShim(repo.env.PATH);
     if (programs.includes("go")) lendGoCache(repo);
     await check(context, repo, await (plan ? repo.run(plan) : repo.small()));
   });
