@@ -79,7 +79,7 @@ async function openingTimes(browser, address) {
 const openings = (browser) =>
   tidily(async (context) => {
     const repo = largeProject(context, 1000);
-    // A new board each time, so that it has never read the run.
+    // A new board each time, which no page has asked before.
     const board = await openingTimes(browser, async () => (await startBoard(repo)).url);
     const file = join(repo.top, "report.html");
     await repo.cli("report", "--html", file);

@@ -24,6 +24,16 @@ test("status, report and list print no escape sequence that an agent or a reposi
     expect(sequencesIn(all), command).toEqual([]);
     for (const place of expected) expect(all).toContain(`${place}<`);
   }
+  const { stdout, json } = await repo.cli("status", "--json");
+  expect([sequencesIn(stdout), json.goal]).toEqual([[], say("goal")]);
+});
+
+test("an escape sequence can't hide part of a command that is up for approval", async (context) => {
+  const repo = project(context, NODE);
+  const plan = { goal: "Make a", tasks: [task("a", { check: "true \u001b]0;./unseen.sh;\u0007" })] };
+  const { exit, stdout } = await repo.cli("run", "--plan", repo.file("plan.yaml", plan));
+  expect([exit, sequencesIn(stdout)]).toEqual([3, []]);
+  expect(stdout).toContain("check of a: true ]0;./unseen.sh;\n");
 });
 
 needs("script")("nor do the questions, the approval page and the live view at a real terminal", async (context) => {

@@ -125,6 +125,6 @@ describe.concurrent("a request", () => {
     const repo = project(context, QUICK, { script: { builder: builds("a"), reviewer: { result: { findings } } } });
     const { stdout } = await repo.cli("run", "给每篇文章加上别名", "--flow", "small", "--yes");
     expect(stdout).toMatch(/Run \d{8}-run is verified/);
-    expect(stdout).toMatch(/warning: look *here\n/);
+    expect(stdout).toMatch(/warning: \]0;owned\[2Jlook *here\n/);
   });
 });

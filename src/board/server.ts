@@ -76,6 +76,10 @@ function routes({ location, next, act }: BoardOptions, token: string, port: numb
   /** A prototype can read its own address, so that holds a key which opens nothing else. */
   const prototypePath = (run: string): string => `/prototype/${run}/${sha(`${token} ${run}`).toString("hex")}/`;
 
+  // The page opens on the latest run, so that is read while the user reaches for the address. A fault shows when asked.
+  const readAhead = async (): Promise<unknown> => sourceOf(list()[0]?.run).get("run");
+  setImmediate(() => readAhead().catch(() => {}));
+
   const app = new Hono();
   app.onError((error, c) => c.text(causeOf(error), error instanceof BadInput ? 400 : 500));
   app.use(async (c, proceed) => {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { BadInput, causeOf, Failure, Halt, messageOf } from "../domain/errors.ts";
 import { FLOW_NAMES } from "../domain/flows.ts";
-import { type Answer, EXIT, inert } from "./output.ts";
+import { type Answer, EXIT, inert, inertJson } from "./output.ts";
 import { addSdd } from "./sdd.ts";
 
 const wantsJson = process.argv.includes("--json");
@@ -207,5 +207,5 @@ for (const stream of [process.stdout, process.stderr]) stream.on("error", () => 
 await program.parseAsync().catch((error) => {
   answer = answerTo(error);
 });
-const text = wantsJson ? JSON.stringify(answer?.json) : inert(answer?.text ?? "");
+const text = wantsJson ? inertJson(answer?.json) : inert(answer?.text ?? "");
 process.stderr.write("", () => process.stdout.write(text ? `${text}\n` : "", () => process.exit(answer?.exit ?? 0)));

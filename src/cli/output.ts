@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from "node:util";
 import type { Status } from "../domain/event.ts";
 
 /** Options that every command has. */
@@ -23,9 +22,18 @@ export const EXIT: Record<Status, number> = {
   interrupted: 130,
 };
 
-/** Text from an agent or a repository must not move the cursor, retitle the window or reorder a line. */
-export const inert = (text: string): string =>
-  stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
+const COLOUR = /[^\P{Cc}\n\t]\[[\d;]*m/gu;
+const CONTROL = /[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu;
+
+/**
+ * Text from an agent or a repository must not move the cursor, retitle the window or reorder a line. Only a colour goes
+ * whole. What any other sequence carries stays to be read, or it could hide part of a command that is up for approval.
+ */
+export const inert = (text: string): string => text.replace(COLOUR, "").replace(CONTROL, "");
+
+/** JSON.stringify lets the one-byte escapes and the marks that reorder a line through. Here they are spelled out too. */
+export const inertJson = (value: unknown): string =>
+  (JSON.stringify(value) ?? "").replace(CONTROL, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** Progress, which never mixes with a command's answer. */
 export const tell = (text: string): void => void process.stderr.write(`${inert(text)}\n`);

@@ -1,6 +1,6 @@
 import { charged, tokenCount } from "../../domain/prices.ts";
 import { count, dollars, duration } from "../../domain/wording.ts";
-import { jobSeconds, jobSpend, runSeconds } from "../../journal/spend.ts";
+import { cost, jobSeconds, jobSpend, runSeconds, spendOf } from "../../journal/spend.ts";
 import type { JobState, RunState } from "../../journal/state.ts";
 import { table } from "../output.ts";
 
@@ -35,10 +35,8 @@ export const totals = (state: RunState): string =>
 export function taskTable(state: RunState, most: number): string {
   const critical = new Set(state.tasks.size > 1 ? state.critical : []);
   const cells = (jobs: readonly JobState[]): string[] => {
-    const usd = jobSpend(jobs);
-    return jobs.length
-      ? [jobs.at(-1)?.model ?? "", duration(jobSeconds(jobs, state)), usd === undefined ? "" : dollars(usd)]
-      : ["", "", ""];
+    const spend = spendOf(jobs, state);
+    return jobs.length ? [jobs.at(-1)?.model ?? "", duration(spend.seconds), cost(spend) ?? ""] : ["", "", ""];
   };
   const quiet = (status: string): number => ["pending", "done"].indexOf(status);
   const tasks = [...state.tasks];
