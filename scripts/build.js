@@ -12,8 +12,9 @@ import { licencesOf } from "./licences.js";
 const FOLDER = "dist/bundle";
 const START = '#!/usr/bin/env node\nimport { load } from "./bundle.js";\n\nawait load("./main.js").ended;\n';
 
-/** Plain JavaScript that reads no file of its own. Every other package is loaded from where it is installed. */
+/** Plain JavaScript, which the bundle holds. Every other package is loaded from where it is installed. */
 const BUNDLED = [
+  "@anthropic-ai/sandbox-runtime",
   "@exodus/bytes",
   "@modelcontextprotocol/sdk",
   "commander",
@@ -42,6 +43,12 @@ const sources = {
   name: "sources",
   setup({ onLoad }) {
     onLoad({ filter: /\.ts$/ }, ({ path }) => ({ loader: "ts", contents: prepare(path) }));
+    // The sandbox finds its programs from the addresses of its modules, so they keep those of the installed package.
+    onLoad({ filter: /sandbox-runtime\/dist\/.*\.js$/ }, ({ path }) => {
+      const file = path.replace(/^.*node_modules\//, "");
+      const address = `addressOf(${JSON.stringify(file)})`;
+      return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", address) };
+    });
     // Half of zod is its messages in other languages.
     onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({ contents: "export {};" }));
   },
@@ -52,7 +59,7 @@ async function writeChunk({ path, text }) {
     format: "cjs",
     supported: { "dynamic-import": false },
     logOverride: { "empty-import-meta": "error" },
-    banner: '(function (module, require, bundleFolder) { "use strict";',
+    banner: '(function (module, require, bundleFolder, addressOf) { "use strict";',
     footer: "})",
   });
   // V8 would otherwise leave each function to be compiled at its first call.

@@ -7,14 +7,14 @@ import { LIMITS } from "../dist/agents/agent.js";
 import { driverContract, SMALL } from "./support/contract.js";
 import { needs } from "./support/programs.js";
 import { isAlive, project, writeFiles } from "./support/project.js";
-import { builds, NODE, task } from "./support/samples.js";
+import { builds, QUICK, task } from "./support/samples.js";
 
 const AGENT = fileURLToPath(new URL("./support/acp-agent.cjs", import.meta.url));
 const SECRET = "app-secret-0123456789abcdef";
 
 /** A project whose agent is the scripted ACP agent. `settings` may be a function of that agent. */
 function acpProject(context, script, { files, sandbox = false, settings = (agent) => ({ agent }) } = {}) {
-  const user = project(context, { ...NODE, ...files }, { script });
+  const user = project(context, { ...QUICK, ...files }, { script });
   user.settings({ sandbox, ...settings({ acp: [process.execPath, AGENT, user.shared] }) });
   return user;
 }

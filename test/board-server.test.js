@@ -6,14 +6,14 @@ import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { recordFailure, recordStop, startBoard } from "./support/board.js";
 import { Project } from "./support/project.js";
-import { NODE } from "./support/samples.js";
+import { QUICK } from "./support/samples.js";
 
 let repo;
 let board;
 let token;
 
 beforeAll(async () => {
-  repo = new Project(NODE);
+  repo = new Project(QUICK);
   const folder = dirname(repo.file("sketch/index.html", "A sketch"));
   repo.file("sketch/.env", "private");
   symlinkSync(repo.file("outside.txt", "private"), join(folder, "link.txt"));

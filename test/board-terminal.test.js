@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { recordFailure } from "./support/board.js";
 import { needs } from "./support/programs.js";
 import { MAIN, project, until } from "./support/project.js";
-import { builds, NODE, task } from "./support/samples.js";
+import { builds, QUICK, task } from "./support/samples.js";
 
 /** A new title, a cleared screen, hidden text, a one-byte escape, a backspace and a reversed line. */
 const SEQUENCES = ["\u001b]0;title", "\u0007", "\u001b[2J", "\u001b[8m", "\u009b", "\b", "\u202E"];
@@ -12,7 +12,7 @@ const say = (place) => `${place}<${SEQUENCES.join("")}>`;
 const sequencesIn = (text) => SEQUENCES.filter((sequence) => text.includes(sequence));
 
 test("status, report and list print no escape sequence that an agent or a repository wrote", async (context) => {
-  const repo = project(context, NODE);
+  const repo = project(context, QUICK);
   recordFailure(repo, "one", say);
   const places = {
     status: ["reason", "summary", "finding", "choice"],
@@ -44,7 +44,7 @@ needs("script")("nor do the questions, the approval page and the live view at a 
     planner: [{ result: { questions } }, { result: { plan } }],
     builder: [builds("a", { write: { "test/a.test.js": failing } }), { sleep: 100 }],
   };
-  const repo = project(context, NODE, { script, settings: { models: { middle: say("model") } } });
+  const repo = project(context, QUICK, { script, settings: { models: { middle: say("model") } } });
   const line = `stty cols 200 rows 40; '${process.execPath}' '${MAIN}' run 'Make a'`;
   const terminal = spawn("script", ["-qec", line, "/dev/null"], {
     cwd: repo.root,

@@ -9,7 +9,7 @@ import { launchBrowser, recordFailure, recordStop, startBoard } from "./support/
 import { recordLargeRun } from "./support/journal.js";
 import { needs } from "./support/programs.js";
 import { project, until } from "./support/project.js";
-import { builds, NODE, producer, task } from "./support/samples.js";
+import { builds, producer, QUICK, task } from "./support/samples.js";
 
 const test = needs("chromium");
 
@@ -74,7 +74,7 @@ test("follows a run from its approval to verified, and its report opens with the
     "builder:a": [builds("a", { body: "41" }), builds("a", { sh: "until [ -e $SHARED/go ]; do sleep 0.1; done" })],
     "builder:b": builds("b", { uses: "a", body: "a()" }),
   };
-  const repo = project(context, NODE, { script });
+  const repo = project(context, QUICK, { script });
   context.onTestFinished(() => repo.cli("stop"));
   const { url, board } = await startBoard(repo);
   await open(context, url);
@@ -143,7 +143,7 @@ test("whatever an agent or a repository wrote stays text, on the board and in a 
     said.add(place);
     return place === "path" ? "path:<b class=planted>" : `${place}:${markup}${markdown}`;
   };
-  const repo = project(context, NODE);
+  const repo = project(context, QUICK);
   recordFailure(repo, "one", say);
 
   for (const url of [(await startBoard(repo)).url, (await exported(repo)).url]) {
@@ -165,7 +165,7 @@ test("whatever an agent or a repository wrote stays text, on the board and in a 
 });
 
 test("a failed run fits a phone, with its screenshots, its unpriced tokens and the limits of its proof", async (context) => {
-  const repo = project(context, NODE);
+  const repo = project(context, QUICK);
   recordLargeRun(repo, "large", 50);
   recordFailure(repo, "one", (place) => `The ${place}`, { agent: "host", inline: ["reviewer"] });
   await open(context, (await startBoard(repo, "one")).url, { width: 360 });
@@ -185,7 +185,7 @@ test("a failed run fits a phone, with its screenshots, its unpriced tokens and t
 
 test("a prototype works in its frame, and reaches neither the board nor another server", async (context) => {
   const elsewhere = await bystander(context);
-  const repo = project(context, NODE);
+  const repo = project(context, QUICK);
   repo.file("sketch/app.js", 'document.querySelector("button").onclick = (event) => event.target.append(" twice");');
   const html = '<!doctype html><button>Once</button><script type="module" src="app.js"></script>';
   const folder = dirname(repo.file("sketch/index.html", html));
@@ -232,7 +232,7 @@ test("answers and a comment reach the planner, and Stop interrupts the run", asy
     { result: { plan: { goal: "Make a", tasks: [task("a")] } } },
     { sleep: 100 },
   ];
-  const repo = project(context, NODE, { script: { planner } });
+  const repo = project(context, QUICK, { script: { planner } });
   context.onTestFinished(() => repo.cli("stop"));
   expect((await repo.cli("run", "Make a")).exit).toBe(3);
   await open(context, (await startBoard(repo)).url);

@@ -1,7 +1,7 @@
 import { describe, test } from "vitest";
 import { scenariosOf } from "../dist/specs/scenarios.js";
 import { gateOf, project } from "./support/project.js";
-import { builds, NODE, nodeTest, task } from "./support/samples.js";
+import { builds, nodeTest, QUICK, task } from "./support/samples.js";
 import { ARTIFACTS, deltaOf, makes } from "./support/sdd.js";
 
 const roles = (made) => made.calls().map(({ role }) => role);
@@ -16,7 +16,7 @@ describe.concurrent("sizing", () => {
       planner: [sized("small", { trivial: true }), sized("small", { notes: "Add one() beside add()." })],
       builder: [{ write: { "README.md": "Hello\n" } }],
     };
-    const made = project(context, { ...NODE, "README.md": "Helo\n" }, { script });
+    const made = project(context, { ...QUICK, "README.md": "Helo\n" }, { script });
     const typo = await run(made, "Fix the typo");
     expect(typo.json, typo.all).toMatchObject({ status: "verified", flow: "small", why: "It is small work." });
     expect(typo.stderr).toContain("Flow: small. It is small work.");
@@ -38,7 +38,7 @@ describe.concurrent("sizing", () => {
         builds("change"),
       ],
     };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     const paused = await run(made, "A little thing");
     expect(paused.json, paused.all).toMatchObject({ status: "paused", flow: "build", why: "It spans modules." });
     expect(made.calls("planner")[1].prompt).toContain("Work already begun");
@@ -52,7 +52,7 @@ describe.concurrent("sizing", () => {
 
   test("a small change that comes out at hundreds of lines gets the full proof", async (context) => {
     const script = { planner: sized("small"), builder: builds("one", { write: { "notes.md": "line\n".repeat(500) } }) };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     const done = await run(made, "Add one", "--yes");
     context.expect(done.json, done.all).toMatchObject({ status: "verified", flow: "build" });
     context.expect(roles(made)).toEqual(context.expect.arrayContaining(["tester", "verifier"]));
@@ -65,7 +65,7 @@ describe.concurrent("sizing", () => {
       planner: [planned([task("one")], { validation }), planned([task("one")])],
       builder: builds("one"),
     };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     const refused = await run(made, "An app for pets", "--yes");
     expect([refused.exit, refused.json.stop.page]).toEqual([3, expect.stringContaining("Three packages do this.")]);
     // A plan that leaves the verdict out doesn't lift it.
@@ -89,7 +89,7 @@ describe.concurrent("sizing", () => {
       "task-writer": writes("tasks.md", "## 1. First\n\n- [ ] 1.1 Write one\n"),
       builder: makes("one", 1),
     };
-    const made = project(context, { ...NODE, "openspec/config.yaml": "schema: spec-driven\n" }, { script });
+    const made = project(context, { ...QUICK, "openspec/config.yaml": "schema: spec-driven\n" }, { script });
     expect((await run(made, "Give me one")).exit).toBe(3);
     const done = await made.cli("approve", "--json");
     expect(done.json, done.all).toMatchObject({ status: "verified", sdd: { change: "give-me-one" } });
@@ -99,7 +99,7 @@ describe.concurrent("sizing", () => {
 });
 
 describe.concurrent("feature", () => {
-  const OLD = { ...NODE, "src/greet.js": "export function greet(name) {\n  return 'Hi ' + name;\n}\n" };
+  const OLD = { ...QUICK, "src/greet.js": "export function greet(name) {\n  return 'Hi ' + name;\n}\n" };
   const IMPORT = 'import { greet } from "../src/greet.js";';
   const loud = (old) => `export function greet(name, loud) {\n  return loud ? "HI" : ${old};\n}\n`;
   const plan = (line) => planned([task("greet")], { research: [{ file: "src/greet.js", line, says: "The greeting" }] });
@@ -148,8 +148,8 @@ describe.concurrent("feature", () => {
 });
 
 describe.concurrent("debug", () => {
-  const BUGGY = { ...NODE, "src/add.js": "export const add = (a, b) => (a ? a + b : 0);\n" };
-  const FIXED = { "src/add.js": NODE["src/add.js"] };
+  const BUGGY = { ...QUICK, "src/add.js": "export const add = (a, b) => (a ? a + b : 0);\n" };
+  const FIXED = { "src/add.js": QUICK["src/add.js"] };
   const fix = { title: "Add to zero", brief: "Drop the test of a.", reach: "local" };
 
   test("a race must fail often before the fix, and pass many times after it, in its first text", async (context) => {
@@ -210,7 +210,7 @@ describe.concurrent("flows that answer", () => {
     const script = {
       scout: [{ result: { intent: "I will probe." } }, answer("grep yes probe.txt"), answer("grep no probe.txt")],
     };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     const held = await made.cli("run", "Can it work?", "--flow", "spike");
     expect([held.exit, held.stderr, held.stdout]).toEqual([
       0,
@@ -235,7 +235,7 @@ describe.concurrent("flows that answer", () => {
         result: { findings: [finding(1, { command: "node --test test/sub.test.js" })] },
       },
     };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     made.git("checkout", "-qb", "topic");
     made.commit({ "src/sub.js": "export const sub = (a, b) => a + b;\n" });
     made.git("checkout", "-q", "main");
@@ -264,7 +264,7 @@ describe.concurrent("flows that answer", () => {
       explainer: [note("sums", "./src/add.js"), note("ghosts", "../ghost.js")],
       planner: planned([task("one")]),
     };
-    const made = project(context, NODE, { script });
+    const made = project(context, QUICK, { script });
     const learnt = await run(made, "--flow", "learn");
     expect([learnt.exit, gateOf(learnt, "citations").status]).toEqual([0, "pass"]);
     expect((await run(made, "Explain ghosts", "--flow", "learn")).json.reason).toContain("No notes were kept");
@@ -282,7 +282,7 @@ describe.concurrent("during the build", () => {
   test("a builder stops the run only for consent, which --yes never gives", async (context) => {
     const { expect } = context;
     const asks = { result: { consent: "Drop the users table" } };
-    const made = project(context, NODE, { script: { builder: [asks, builds("one"), asks, builds("one")] } });
+    const made = project(context, QUICK, { script: { builder: [asks, builds("one"), asks, builds("one")] } });
     const alone = await made.small();
     expect(alone.json.rulings, alone.all).toMatchObject([
       { question: "Drop the users table", choice: expect.stringContaining("Not done") },
@@ -304,8 +304,8 @@ describe.concurrent("during the build", () => {
   test("guides reach only the jobs that need them, beside the project's own prompt and gate", async (context) => {
     const { expect } = context;
     const files = {
-      ...NODE,
-      "slipway.yaml": "test: node --test\ngates:\n  log: sh log.sh\n",
+      ...QUICK,
+      "slipway.yaml": `${QUICK["slipway.yaml"]}gates:\n  log: sh log.sh\n`,
       "log.sh": "git diff --name-only $SLIPWAY_BASE | grep CHANGES\n",
       ".slipway/guides/money.md": "\uFEFF---\r\npaths: src/two.js\r\n---\r\nCount in cents.\r\n",
       ".slipway/prompts/builder.md": "Build like a beaver.\n",

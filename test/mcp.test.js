@@ -6,7 +6,7 @@ import { NO_TOKENS } from "../dist/domain/job.js";
 import { chat } from "./support/chat.js";
 import { recordRun } from "./support/journal.js";
 import { project, until, writeFiles } from "./support/project.js";
-import { builds, NODE, nodeTest, task } from "./support/samples.js";
+import { builds, nodeTest, QUICK, task } from "./support/samples.js";
 import { CHANGE, FOLDER, filesOf, WRITERS } from "./support/sdd.js";
 
 const PLAN = { goal: "Make a", size: "small", tasks: [task("a")] };
@@ -20,7 +20,7 @@ describe.concurrent("slipway mcp", () => {
       planner: [{ result: { questions: QUESTIONS } }, { result: { plan: PLAN } }],
       builder: builds("a", { sh: "until [ -e $SHARED/go ]; do sleep 0.1; done" }),
     };
-    const user = project(context, NODE, { script });
+    const user = project(context, QUICK, { script });
     context.onTestFinished(({ task: { result } }) => result.state === "fail" && user.cli("stop"));
     const { client, call, forms } = await chat(context, user);
     const { tools } = await client.listTools();
@@ -78,7 +78,7 @@ describe.concurrent("slipway mcp", () => {
     expect(await later.call("status")).toMatch(/is verified.*Next: .*accept/s);
     expect(await later.call("guard", { path: join(user.root, "src/a.js") })).toBe("{}");
     expect(await later.call("read", { what: "diff" })).toContain("+export function a()");
-    expect(await later.call("read", { what: "receipt" })).toMatch(/\$ node --test.*By role/s);
+    expect(await later.call("read", { what: "receipt" })).toMatch(/\$ node run.cjs.*By role/s);
     expect(await later.call("accept")).toContain("gave no answer");
     expect(user.read("src/a.js")).toBeUndefined();
     expect(await later.call("accept", {}, { decision: "Commit it on the current branch" })).toContain("is accepted");
@@ -88,7 +88,7 @@ describe.concurrent("slipway mcp", () => {
 
   test("a client with no dialogs, roots or subagents does jobs inline, and the receipt says so", async (context) => {
     const { expect } = context;
-    const user = project(context, NODE);
+    const user = project(context, QUICK);
     context.onTestFinished(({ task: { result } }) => result.state === "fail" && user.cli("stop"));
     const plain = await chat(context, user, { plain: true });
     expect(await plain.call("status")).toMatch(/^Error: .*not a project\. Give `folder`/);
@@ -121,7 +121,7 @@ describe.concurrent("slipway mcp", () => {
       planner: { result: { plan: PLAN, validation } },
       builder: [{ result: { consent: "Drop the\nusers table" } }, builds("a")],
     };
-    const user = project(context, NODE, { script });
+    const user = project(context, QUICK, { script });
     context.onTestFinished(({ task: { result } }) => result.state === "fail" && user.cli("stop"));
     const { call, forms } = await chat(context, user);
     await call("start", { request: "Make a", flow: "build", plan: null, folder: "" });
@@ -140,7 +140,7 @@ describe.concurrent("slipway mcp", () => {
 
   test("an artifact is revised, and a change is closed only on the user's word", async (context) => {
     const { expect } = context;
-    const user = project(context, { ...NODE, ...filesOf("proposal.md") }, { script: WRITERS });
+    const user = project(context, { ...QUICK, ...filesOf("proposal.md") }, { script: WRITERS });
     const { call } = await chat(context, user);
     await call("sdd", { phase: "continue", revise: "proposal", request: "--Shorter" });
     expect(await call("status")).toMatch(/Next: slipway sdd \w+ add-numbers/);
@@ -154,7 +154,7 @@ describe.concurrent("slipway mcp", () => {
 
   test("keeps to the protocol's limits, and outlives a client's faults", async (context) => {
     const { expect } = context;
-    const user = project(context, NODE);
+    const user = project(context, QUICK);
     const jobs = [{ role: "planner", turns: [0, 1], tokens: { ...NO_TOKENS, output: 10_000_000 } }];
     recordRun(user, "spent", { jobs, end: 2, status: "paused", reason: `x${"😀".repeat(3_000_000)}` });
     const base = user.git("rev-parse", "HEAD");

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { describe, test } from "vitest";
 import { needs } from "./support/programs.js";
 import { MAIN, project, until } from "./support/project.js";
-import { builds, NODE, task } from "./support/samples.js";
+import { builds, QUICK, task } from "./support/samples.js";
 
 const RULING = { question: "Which name?", choice: "a", cost: "one rename" };
 const PLAN = {
@@ -20,14 +20,14 @@ const roles = (repo) => repo.calls().map(({ role }) => role);
 describe.concurrent("planning", () => {
   test("with no terminal the run pauses at its page, and `approve` goes on", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE, { script: planning({ plan: PLAN }) });
+    const repo = project(context, QUICK, { script: planning({ plan: PLAN }) });
     const paused = await repo.cli("run", "Make a");
     expect(paused.exit).toBe(3);
     for (const text of [
       "a: Make a",
       "Estimate: about",
       "Which name? → a (if wrong: one rename)",
-      "test: node --test",
+      "test: node run.cjs",
       "echo made > prepared.txt",
       "check of a: node --test test/a.test.js",
       "slipway approve",
@@ -54,7 +54,7 @@ describe.concurrent("planning", () => {
 
   test("a plan can be sent back with a comment, and edited", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: planning({ plan: PLAN }, { plan: { ...PLAN, goal: "Make a better" } }),
     });
     await repo.cli("run", "Make a");
@@ -68,7 +68,7 @@ describe.concurrent("planning", () => {
 
   test("questions come in one batch, and their answers reach the planner and the builder", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: planning({ questions: QUESTIONS }, { questions: QUESTIONS }, { plan: PLAN }),
     });
     expect(await repo.cli("run", "Make a")).toMatchObject({
@@ -88,7 +88,7 @@ describe.concurrent("planning", () => {
     const { expect } = context;
     const outline = { ...PLAN, size: "small", tasks: [{ ...PLAN.tasks[0], brief: undefined }] };
     const faulty = { ...PLAN, tasks: [task("a", { consumes: ["b"] })] };
-    const repo = project(context, NODE, {
+    const repo = project(context, QUICK, {
       script: planning(
         { questions: QUESTIONS },
         { plan: faulty },
@@ -106,7 +106,7 @@ describe.concurrent("planning", () => {
 
   test("a planner that never gives a plan fails the run, and a resume starts no more jobs", async (context) => {
     const { expect } = context;
-    const repo = project(context, NODE);
+    const repo = project(context, QUICK);
     expect(await repo.cli("run", "Make a", "--yes", "--json")).toMatchObject({
       exit: 1,
       json: { reason: expect.stringContaining("no usable plan in 4 tries") },
@@ -119,7 +119,7 @@ describe.concurrent("planning", () => {
     "at a terminal nothing is built before a reply, and the live view shows each task",
     async (context) => {
       const { expect } = context;
-      const repo = project(context, NODE, {
+      const repo = project(context, QUICK, {
         script: {
           ...planning({ plan: PLAN }),
           builder: builds("a", { sh: "until [ -e $SHARED/go ]; do sleep 0.05; done" }),

@@ -8,7 +8,7 @@ import { shows } from "../dist/gates/trial/steps.js";
 import { Runs } from "../dist/journal/runs.js";
 import { needs } from "./support/programs.js";
 import { gateOf, project } from "./support/project.js";
-import { NODE } from "./support/samples.js";
+import { QUICK } from "./support/samples.js";
 
 const page = (handler, more = "") =>
   `<!doctype html><title>Counter</title><button onclick="${handler}">Add</button><output>0</output>${more}`;
@@ -65,7 +65,7 @@ needs("chromium", "sandbox")(
         hands('role=button[name="Add"]'),
       ],
     };
-    const files = { ...NODE, "server.js": SERVER, "index.html": page(ADD) };
+    const files = { ...QUICK, "server.js": SERVER, "index.html": page(ADD) };
     const user = project(context, files, { script, sandbox: true, settings: { allow: { ports: [database.port] } } });
     const result = await qa(user);
     expect(result.json.status, result.all).toBe("verified");
@@ -91,7 +91,7 @@ test("qa fails on a failed trial, which the agent can't soften, and names the cu
       { result: { trials: [runs("greets", "echo hullo", { exit: 0 }), stuck, counts("button")] } },
     ],
   };
-  const user = project(context, NODE, { script, settings: { browser: "no-such-browser" } });
+  const user = project(context, QUICK, { script, settings: { browser: "no-such-browser" } });
   const result = await qa(user);
   expect([result.exit, result.json.status, user.calls("qa").length]).toEqual([1, "failed", 2]);
   expect(user.calls("qa")[1].prompt).toContain('"idle" can\'t be used. It expects nothing');

@@ -21,7 +21,7 @@ export function load(name: string): unknown {
   let module = loaded.get(name);
   if (!module) {
     module = { exports: {} };
-    compile(name).runInThisContext()(module, load, FOLDER);
+    compile(name).runInThisContext()(module, load, FOLDER, import.meta.resolve);
     loaded.set(name, module);
   }
   return module.exports;

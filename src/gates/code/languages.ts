@@ -1,10 +1,23 @@
+import { createRequire } from "node:module";
 import { extname } from "node:path";
-import go from "@ast-grep/lang-go";
-import python from "@ast-grep/lang-python";
-import rust from "@ast-grep/lang-rust";
-import { Lang, parse, registerDynamicLanguage, type SgNode } from "@ast-grep/napi";
+import type { SgNode } from "@ast-grep/napi";
 
-registerDynamicLanguage({ go, python, rust });
+// The parsers are loaded when they are needed, since most commands read no code.
+const require = createRequire(import.meta.url);
+let registered = false;
+
+function parse({ family, grammar }: Language, text: string): SgNode {
+  const parser: typeof import("@ast-grep/napi") = require("@ast-grep/napi");
+  if (family !== "javascript" && !registered) {
+    parser.registerDynamicLanguage({
+      go: require("@ast-grep/lang-go"),
+      python: require("@ast-grep/lang-python"),
+      rust: require("@ast-grep/lang-rust"),
+    });
+    registered = true;
+  }
+  return parser.parse(grammar, text).root();
+}
 
 export interface Language {
   family: "javascript" | "python" | "go" | "rust";
@@ -21,7 +34,7 @@ const named = (kinds: string): string[] => kinds.split(/\s+/).map((kind) => `${k
 
 const javascript: Language = {
   family: "javascript",
-  grammar: Lang.JavaScript,
+  grammar: "JavaScript",
   typed: false,
   functions: /^((generator_)?function(_declaration|_expression)?|arrow_function|method_definition)$/,
   definitions: [
@@ -38,7 +51,7 @@ const javascript: Language = {
     "export_statement.value",
   ],
 };
-const typescript: Language = { ...javascript, grammar: Lang.TypeScript, typed: true };
+const typescript: Language = { ...javascript, grammar: "TypeScript", typed: true };
 
 const byExtension: Record<string, Language> = {
   ".js": javascript,
@@ -48,7 +61,7 @@ const byExtension: Record<string, Language> = {
   ".ts": typescript,
   ".mts": typescript,
   ".cts": typescript,
-  ".tsx": { ...typescript, grammar: Lang.Tsx },
+  ".tsx": { ...typescript, grammar: "Tsx" },
   ".py": {
     family: "python",
     grammar: "python",
@@ -88,5 +101,5 @@ const byExtension: Record<string, Language> = {
 /** The file's syntax tree, whose positions index `text`, or undefined for a language we can't read. */
 export function readCode(path: string, text: string): { language: Language; root: SgNode } | undefined {
   const language = byExtension[extname(path).toLowerCase()];
-  return language && { language, root: parse(language.grammar, text).root() };
+  return language && { language, root: parse(language, text) };
 }
