@@ -29,7 +29,7 @@ test("status, report and list print no escape sequence that an agent or a reposi
 });
 
 test("an escape sequence can't hide part of a command that is up for approval", async (context) => {
-  const repo = project(context, NODE);
+  const repo = project(context, QUICK);
   const plan = { goal: "Make a", tasks: [task("a", { check: "true \u001b]0;./unseen.sh;\u0007" })] };
   const { exit, stdout } = await repo.cli("run", "--plan", repo.file("plan.yaml", plan));
   expect([exit, sequencesIn(stdout)]).toEqual([3, []]);

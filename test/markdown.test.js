@@ -144,7 +144,7 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
     > - Plain.
     > Plain.
     Checked by slipway:
-    - ✅ Plain.: Plain.
+    - ✅ Plain.
     ## Notes
     - Plain. 0
     ## Time and cost
