@@ -13,7 +13,10 @@ describe.concurrent("sizing", () => {
   test("a typo is mended with no approval, and a bounded change shows its design first", async (context) => {
     const { expect } = context;
     const script = {
-      planner: [sized("small", { trivial: true }), sized("small", { notes: "Add one() beside add()." })],
+      planner: [
+        sized("small", { trivial: true }),
+        sized("small", { title: "Offer one", notes: "Add one() beside add()." }),
+      ],
       builder: [{ write: { "README.md": "Hello\n" } }],
     };
     const made = project(context, { ...QUICK, "README.md": "Helo\n" }, { script });
@@ -25,6 +28,7 @@ describe.concurrent("sizing", () => {
 
     const bounded = await run(made, "Add one");
     expect(bounded.exit).toBe(3);
+    expect(bounded.json.goal).toBe("Offer one");
     expect(bounded.json.stop.page).toContain("Add one() beside add().");
     expect(made.calls("builder")).toHaveLength(1);
   });

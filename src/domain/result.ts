@@ -48,6 +48,7 @@ export const RESULTS = {
     flow: z.enum(FLOW_NAMES).optional(),
     why: text.optional(),
     notes: text.optional(),
+    title: text.optional(),
     trivial: z.boolean().optional(),
     validation: z
       .object({ decision: z.enum(["GO", "NO-GO"]), evidence: z.array(text).min(1, "holds no evidence") })

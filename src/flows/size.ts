@@ -15,6 +15,8 @@ const PLANNED: FlowName[] = ["build", "feature"];
 export interface Opening {
   flow: FlowName;
   notes?: string;
+  /** The change in a few words, where no plan will name it. */
+  title?: string;
   /** Whether the change is too slight to need the user's yes. */
   trivial?: boolean;
   planner: Planner;
@@ -34,10 +36,10 @@ export async function size(run: Run): Promise<Opening> {
       "## For `build` and `feature` only: the plan",
     ),
   );
-  const { notes, trivial, why, validation, flow: picked = "build" } = result;
+  const { notes, title, trivial, why, validation, flow: picked = "build" } = result;
   // No other flow could be stopped by a NO-GO, and none starts a store of specs unasked.
   const flow = validation?.decision === "NO-GO" || (picked === "sdd" && !keepsSpecs(run)) ? "build" : picked;
   turnTo(run, { flow, why: why?.replace(/\s+/g, " ") ?? "The planner went straight to a plan." });
   if (!PLANNED.includes(flow)) await planner.dismiss();
-  return { flow, notes, trivial, planner };
+  return { flow, notes, title, trivial, planner };
 }

@@ -12,7 +12,7 @@ import type { Opening } from "./size.ts";
 export async function small(run: Run, design?: string, opening?: Opening): Promise<void> {
   const groundIsFirm = surveyGround(run);
   const brief = design ?? "Do what the user's request asks, and no more.";
-  let draft = draftOf(soleTask(headline(run.state.request ?? ""), { id: "change", brief }));
+  let draft = draftOf(soleTask(headline(opening?.title ?? run.state.request ?? ""), { id: "change", brief }));
   if (opening?.trivial && !run.state.settings.asked) publish(run, draft.plan);
   else draft = await approve(run, draft);
   await groundIsFirm();
