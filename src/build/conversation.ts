@@ -62,7 +62,9 @@ export class Conversation<R extends Role> {
     this.#live?.session.park?.();
   }
 
-  async close(reply = "The run has stopped. Your work is saved, and you are done."): Promise<void> {
+  async close(
+    reply = "Received, and saved. The run has ended or waits for the user, and you are done.",
+  ): Promise<void> {
     this.#busy = this.#busy.then(() => this.#end(reply));
     await this.#busy;
     this.#run.talking.delete(this);

@@ -103,7 +103,7 @@ export class Planner {
         section(
           "Questions",
           this.#mayAsk && !state.settings.yes
-            ? "You may ask one batch."
+            ? "Before you hand in a plan, you may ask one batch."
             : "Ask none: make each choice yourself, as a ruling.",
         ),
         section("Answers already given", describeAnswers(this.#answers)),

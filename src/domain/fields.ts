@@ -1,10 +1,11 @@
 import { z } from "zod";
 
 /** YAML reads `id: 1` and `check: true` as a number and a boolean, where their author meant text. */
-export const text = z.preprocess(
-  (value) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value),
-  z.string().regex(/\S/, "is empty"),
-);
+const asText = (value: unknown): unknown =>
+  typeof value === "number" || typeof value === "boolean" ? String(value) : value;
+const filled = z.string().regex(/\S/, "is empty");
+
+export const text = z.preprocess(asText, filled);
 
 /** A number, also where its author put it in quotes. */
 export const numeric = <T extends z.ZodType>(schema: T): z.ZodPreprocess<T> =>
@@ -15,4 +16,4 @@ export const list = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> 
 /** A path from the repository's root, however its author spelt the separators. */
 export const cleanPath = (path: string): string => path.replaceAll("\\", "/").replace(/^(\.\/+)+(?=.)|(?<=.)\/+$/g, "");
 
-export const path = text.transform(cleanPath);
+export const path = z.preprocess(asText, filled.overwrite(cleanPath));

@@ -53,10 +53,10 @@ export const RESULTS = {
     validation: z
       .object({ decision: z.enum(["GO", "NO-GO"]), evidence: z.array(text).min(1, "holds no evidence") })
       .optional(),
-    research: list(citationSchema),
+    research: list(citationSchema).describe("Only when asked for"),
     questions: z.array(questionSchema).max(4, "holds more than four questions").default([]),
     plan: outlineSchema.optional(),
-    briefs: list(z.object({ id: text, brief: text })),
+    briefs: list(z.object({ id: text, brief: text })).describe("Only for tasks handed in with no brief"),
   }),
   builder: writer.extend({
     proof: proofSchema.optional().describe("Only where there is no plan"),
