@@ -43,6 +43,11 @@ describe.concurrent("disk", () => {
     expect((await p.cli("accept")).stderr).toContain("Your edits in the opened checkout are not part of the result");
     expect([p.keeps("first edit"), p.keeps("second edit"), p.read("mine.md")]).toEqual([true, true, undefined]);
     expect(workspacesOf(p)).toEqual([]);
+
+    await p.cli("open");
+    writeFiles(path, { "mine.md": "third edit\n" });
+    const [kept] = /refs\S+\w/.exec((await p.cli("clean", "--closed")).stderr);
+    expect([p.git("show", `${kept}:mine.md`), p.keeps("first edit")]).toEqual(["third edit", true]);
   });
 
   test("discard saves a killed run's files, removes its workspaces and follows no link", async (context) => {

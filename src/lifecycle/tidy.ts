@@ -93,14 +93,17 @@ function leftBy(location: Location, state: RunState, closed: boolean, onNote: On
   if (!closed || isOpen(state)) return [workspaces];
   const deleteRefs = async (): Promise<void> => {
     const repository = new Repository(location);
-    const refs = await repository.git(["for-each-ref", "--format=delete %(refname)", refOf(run, "")]);
-    if (refs) await repository.git(["update-ref", "--stdin"], { input: `${refs}\n` });
+    const refs = await repository.git(["for-each-ref", "--format=%(refname)", refOf(run, "")]);
+    // The user's own edits are in no accepted commit, and may have been saved only a moment ago.
+    const ours = refs.split("\n").filter((ref) => ref && !ref.startsWith(refOf(run, "edits/")));
+    if (ours.length)
+      await repository.git(["update-ref", "--stdin"], { input: ours.map((ref) => `delete ${ref}\n`).join("") });
   };
   const paths = [new Runs(location.store).folder(run)];
   return [workspaces, { what: `journal, logs and refs of ${run}`, paths, first: deleteRefs }];
 }
 
-/** Deletes all that a closed run left: its workspaces, refs, journal and logs. */
+/** Deletes all that a closed run left: its workspaces, refs, journal and logs. The user's own edits stay. */
 export async function forget(location: Location, id: string, onNote: OnNote): Promise<void> {
   const state = { ...new Runs(location.store).read(id), status: "discarded" } as const;
   for (const { paths, first } of leftBy(location, state, true, onNote)) {
