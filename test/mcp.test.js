@@ -152,6 +152,17 @@ describe.concurrent("slipway mcp", () => {
     expect(user.read(`${FOLDER}/proposal.md`)).toBeUndefined();
   });
 
+  test("a diff reaches the chat's model without its secrets", async (context) => {
+    const secret = "app-secret-0123456789abcdef";
+    const user = project(context, { ".gitignore": ".env\n", "key.js": `key = "${secret}";\n` });
+    user.write({ ".env": `KEY=${secret}\n` });
+    recordRun(user, "moved", { jobs: [], end: 1, status: "verified" });
+    user.commit({ "key.js": "key = process.env.KEY;\n" });
+    user.git("update-ref", "refs/slipway/moved/result", "HEAD");
+    const { call } = await chat(context, user);
+    context.expect(await call("read", { what: "diff" })).toContain('-key = "[secret KEY]";');
+  });
+
   test("keeps to the protocol's limits, and outlives a client's faults", async (context) => {
     const { expect } = context;
     const user = project(context, QUICK);

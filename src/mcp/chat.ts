@@ -9,7 +9,8 @@ import { BadInput } from "../domain/errors.ts";
 import { paragraphs, some } from "../domain/wording.ts";
 import { Runs } from "../journal/runs.ts";
 import type { RunState } from "../journal/state.ts";
-import { locate, originOf } from "../workspace/location.ts";
+import { surroundingsOf } from "../workspace/checkout.ts";
+import { type Location, locate, originOf } from "../workspace/location.ts";
 import type { User } from "./user.ts";
 
 const NAME_IT = "Give `folder`, the absolute path of the project.";
@@ -63,10 +64,22 @@ export class Chat {
     this.signal = signal;
   }
 
-  async runs(): Promise<Runs> {
+  async #location(): Promise<Location> {
     const location = await locate(this.root);
     if (!location) throw new BadInput(`${this.root} is not in a git repository. ${NAME_IT}`);
-    return new Runs(location.store);
+    return location;
+  }
+
+  async runs(): Promise<Runs> {
+    return new Runs((await this.#location()).store);
+  }
+
+  /** For text from a run's commits, which unlike its journal were never redacted. */
+  async redact(run: string, text: string): Promise<string> {
+    // It brings all the gates with it, which would slow the server's start.
+    const { repositoryOf } = await import("../lifecycle/own.ts");
+    const repository = await repositoryOf(await this.#location(), await this.find(run, "read"));
+    return (await surroundingsOf(repository)).secrets.redact(text);
   }
 
   async find(id: string | undefined, purpose: Parameters<Runs["find"]>[1]): Promise<RunState> {

@@ -28,9 +28,10 @@ export const status = tool({
 const BINARY = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)*\n?)+/gm;
 
 const TEXTS = {
-  diff: async (chat: Chat, run: string[]) =>
-    (await chat.json<{ diff: string }>(["diff", ...run])).diff.replace(BINARY, "A binary file, not shown.\n") ||
-    "The run has changed nothing.",
+  async diff(chat: Chat, named: string[]) {
+    const { run, diff } = await chat.json<{ run: string; diff: string }>(["diff", ...named]);
+    return chat.redact(run, diff.replace(BINARY, "A binary file, not shown.\n") || "The run has changed nothing.");
+  },
   receipt: (chat: Chat, run: string[]) => chat.text(["report", ...run]),
   plan: (chat: Chat, run: string[]) => chat.text(["status", "--plan", ...run]),
   runs: (chat: Chat) => chat.text(["list"]),
