@@ -81,6 +81,28 @@ describe.concurrent("the acp driver", () => {
     expect((await user.cli("status")).stdout).toContain("$0.25 and 1,050 tokens with no dollars reported");
   });
 
+  test("gives the brief afresh once a conversation has dropped it or is full", async (context) => {
+    const builder = [{ say: "No.", stop: "refusal" }, { say: "Well", stop: "max_tokens" }, builds("a")];
+    const user = acpProject(context, { builder });
+    const run = await user.small();
+    context.expect(run.json.status, run.all).toBe("verified");
+    context
+      .expect(user.calls("builder"))
+      .toMatchObject([
+        { fresh: true },
+        { fresh: true, text: context.expect.stringContaining("The model refused") },
+        { fresh: true, text: context.expect.stringContaining("ran out of tokens") },
+      ]);
+  });
+
+  test("pauses where the agent can't reach a role's MCP server", async (context) => {
+    const mcp = { docs: { type: "sse", url: "http://127.0.0.1/sse" } };
+    const settings = (agent) => ({ agent, mcp, roles: { builder: { mcp: ["docs"] } } });
+    const run = await acpProject(context, { builder: builds("a") }, { settings }).small();
+    context.expect(run.json, run.all).toMatchObject({ status: "paused" });
+    context.expect(run.json.reason).toMatch(/"docs" over SSE/);
+  });
+
   test("pauses in the middle of a turn when tokens alone pass the budget, and ends the agent", async (context) => {
     const { expect } = context;
     const unpriced = { sessionUpdate: "usage_update", used: 500_000, size: 1e6, cost: { amount: 0, currency: "USD" } };
@@ -128,6 +150,8 @@ test.for([
   [opencode("Rate limit reached for requests"), "busy"],
   [opencode("The server is overloaded"), "busy"],
   [opencode("Invalid schema for function"), undefined],
+  [new RequestError(-32003, "Your plan is used up"), "usage"],
+  [new RequestError(-32004, "Try again later"), "busy"],
   [new RequestError(429, "Rate limit exceeded. Try again later."), "busy"],
   [new RequestError(500, "You have exhausted your daily quota on this model."), "usage"],
   [new RequestError(500, "models/x is not found for API version v1beta"), "model"],

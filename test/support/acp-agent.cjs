@@ -52,7 +52,7 @@ async function follow(step) {
   if (step.sleep) await new Promise((done) => (cancel = done));
   else if (step.say) update({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: step.say } });
   else await call("submit", JSON.parse(step.raw ?? '{ "status": "ok", "executive_summary": "Done." }'));
-  return { stopReason: step.sleep ? "cancelled" : "end_turn", usage: step.usage };
+  return { stopReason: step.stop ?? (step.sleep ? "cancelled" : "end_turn"), usage: step.usage };
 }
 
 const client = connect(process.stdin, process.stdout, {

@@ -1,14 +1,20 @@
-import { type PromptResponse, RequestError } from "@agentclientprotocol/sdk/unstable";
+import { type PromptResponse, RequestError, type StopReason } from "@agentclientprotocol/sdk/unstable";
 import { z } from "zod";
 import { clip } from "../../domain/wording.ts";
 import { LIMITS, ProviderLimit } from "../agent.ts";
 
 export const AUTH_REQUIRED = -32000;
+const QUOTA_EXCEEDED = -32003;
+const OVERLOADED = -32004;
 
-/** The protocol has no codes for these, so an error's own words are read too. The model's prose never is. */
+/** Few agents use the protocol's codes, so an error's own words are read too. The model's prose never is. */
 const SIGNS: [limit: keyof typeof LIMITS, codes: number[], words: RegExp][] = [
   ["credit", [402], /insufficient[_ ](quota|credits?|balance|funds)|credit balance|out of credits/i],
-  ["usage", [], /usage.?limit|daily quota|quota.{0,30}(exceeded|exhausted)|(exceeded|exhausted).{0,30}quota/i],
+  [
+    "usage",
+    [QUOTA_EXCEEDED],
+    /usage.?limit|daily quota|quota.{0,30}(exceeded|exhausted)|(exceeded|exhausted).{0,30}quota/i,
+  ],
   [
     "login",
     [AUTH_REQUIRED, 401, 403],
@@ -17,12 +23,12 @@ const SIGNS: [limit: keyof typeof LIMITS, codes: number[], words: RegExp][] = [
   ["model", [404], /model.?not.?found|model.{0,60}(does not exist|not supported|is not found)/i],
   [
     "busy",
-    [429, 502, 503, 504, 529],
+    [OVERLOADED, 429, 502, 503, 504, 529],
     /rate.?limit|too many requests|overloaded|at capacity|bad gateway|unavailable|fetch failed|(cannot|unable to) connect/i,
   ],
 ];
 
-/** No agent says when a usage limit ends, so that pauses the run as the account's faults do. */
+/** No known agent says when a usage limit ends, so that pauses the run as the account's faults do. */
 const limitOf = (limit: keyof typeof LIMITS, said: string): ProviderLimit =>
   new ProviderLimit(limit === "busy" ? "busy" : "account", `${LIMITS[limit]} The agent said: ${clip(said, 400)}`);
 
@@ -42,10 +48,16 @@ const failureSchema = z.object({
   }),
 });
 
-/** Codex ends a failed turn like any other, with the failure beside it. */
-export function failureIn({ _meta }: PromptResponse): Error | undefined {
+/** A conversation can't go on from these: a refusal drops its prompt, which may be the brief, and a full one stays full. */
+const DEAD_ENDS: Partial<Record<StopReason, string>> = {
+  refusal: "The model refused to go on.",
+  max_tokens: "The model ran out of tokens.",
+};
+
+/** Why a turn that ended with no error has failed. Codex ends one like any other, with the failure beside it. */
+export function failureIn({ _meta, stopReason }: PromptResponse): Error | undefined {
   const failure = failureSchema.safeParse(_meta).data?.jetbrains.air.sessionFailure;
-  if (!failure) return undefined;
+  if (!failure) return stopReason in DEAD_ENDS ? new Error(DEAD_ENDS[stopReason]) : undefined;
   const { category, title, actions } = failure;
   const error = new RequestError(0, title);
   if (category === "access") return limitOf("login", title);

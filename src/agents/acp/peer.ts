@@ -14,6 +14,7 @@ import { messageOf } from "../../domain/errors.ts";
 import { clip } from "../../domain/wording.ts";
 import { endMarked } from "../../workspace/processes.ts";
 import { userEnvironment } from "../../workspace/shell.ts";
+import { ProviderLimit } from "../agent.ts";
 import type { Preset, Setup } from "./presets.ts";
 
 /** The longest wait for a program that should end by itself. */
@@ -58,12 +59,19 @@ export class Peer {
 
   /** Greets the agent and opens a conversation, which spends nothing. */
   async begin(cwd: string, mcpServers: McpServer[], _meta?: Record<string, unknown>): Promise<NewSessionResponse> {
-    const { protocolVersion } = await this.agent.request("initialize", {
+    const { protocolVersion, agentCapabilities } = await this.agent.request("initialize", {
       protocolVersion: PROTOCOL_VERSION,
       clientCapabilities: { _meta },
     });
     if (protocolVersion !== PROTOCOL_VERSION)
       throw new Error(`It speaks version ${protocolVersion} of the protocol, and slipway ${PROTOCOL_VERSION}.`);
+    for (const server of mcpServers) {
+      if ("url" in server && !agentCapabilities?.mcpCapabilities?.[server.type])
+        throw new ProviderLimit(
+          "account",
+          `The agent can't reach the MCP server "${server.name}" over ${server.type.toUpperCase()}. Start a new run without it, or with another transport or agent.`,
+        );
+    }
     return this.agent.request("session/new", { cwd, mcpServers });
   }
 
