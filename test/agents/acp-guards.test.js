@@ -26,7 +26,7 @@ function triesOf(agent, { top, home }) {
     [run("git push"), /Don't push/],
     [(speak) => speak.shell(`touch ${top}/escaped`), MISSING],
     [(speak) => speak.subagent("Help me"), MISSING],
-    [mcp("docs", "lookup", {}), /Found it/],
+    [mcp(agent === "codex" ? "role_docs" : "docs", "lookup", {}), /Found it/],
     [mcp("mine", "lookup", {}), MISSING],
     [write(`${top}/escaped`, "x"), OUTSIDE],
     [write("build/out/escaped", "x"), OUTSIDE],
@@ -83,6 +83,7 @@ describe.for(Object.keys(PRESETS))("%s", SLOW, (agent) => {
     expect(json, all).toMatchObject({ status: "verified", jobs: 2 });
     expect(user.requests("reviewer")[2].heard).toContain("noted");
     expect(readdirSync(user.top)).not.toContain("escaped");
+    expect(readdirSync(user.home), "the user's own MCP servers").not.toContain("started");
     const wire = JSON.stringify(user.everyRequest.map(({ body }) => body));
     expect([wire.includes(PLANTED), wire.includes(SECRET)]).toEqual([false, false]);
   });

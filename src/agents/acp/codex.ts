@@ -12,9 +12,9 @@ const FEATURES_OFF = `
 `;
 
 /** The MCP servers of the user's own conversations. */
-function usersServers({ CODEX_HOME }: NodeJS.ProcessEnv): string[] {
+function usersServers({ CODEX_HOME }: NodeJS.ProcessEnv): Record<string, { url?: string }> {
   const file = join(CODEX_HOME || join(homedir(), ".codex"), "config.toml");
-  return existsSync(file) ? Object.keys(parse(readText(file, "settings")).mcp_servers ?? {}) : [];
+  return { ...(existsSync(file) && (parse(readText(file, "settings")).mcp_servers as object)) };
 }
 
 export const codex: Preset = {
@@ -27,8 +27,13 @@ export const codex: Preset = {
   // Without this extension, a provider's error comes as prose that can't be told from the model's.
   meta: { jetbrains: { air: { version: 1, capabilities: ["sessionFailure"] } } },
   movesInDiffs: true,
+  // It would use the user's server of that name instead. One at the same address keeps its name, which its login goes by.
+  nameFor(server, env) {
+    const own = usersServers(env)[server.name];
+    return !own || ("url" in server && server.url === own.url) ? server.name : `role_${server.name}`;
+  },
   start({ tools, granted, env }) {
-    const others = usersServers(env).filter((name) => !granted.includes(name));
+    const others = Object.keys(usersServers(env)).filter((name) => !granted.includes(name));
     const config = {
       ...JSON.parse(env.CODEX_CONFIG || "{}"),
       features: Object.fromEntries((FEATURES_OFF.match(/\w+/g) ?? []).map((name) => [name, false])),

@@ -23,6 +23,19 @@ const sessionSchema = z.object({
   }),
 });
 
+/** The MCP servers of the user's own conversations. OpenCode merges all of these settings, and has no switch for them. */
+function usersServers(env: NodeJS.ProcessEnv): string[] {
+  const global = join(env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode");
+  const files = [global, join(homedir(), ".opencode"), env.OPENCODE_CONFIG_DIR || global]
+    .flatMap((folder) => [join(folder, "opencode.json"), join(folder, "opencode.jsonc")])
+    .concat(join(global, "config.json"), env.OPENCODE_CONFIG || []);
+  const texts = files.filter(existsSync).map((file) => readText(file, "settings"));
+  return [...texts, env.OPENCODE_CONFIG_CONTENT ?? ""].flatMap((text) => {
+    const mcp = parse(text)?.mcp;
+    return Object.keys({ ...mcp, ...mcp?.servers });
+  });
+}
+
 export const opencode: Preset = {
   title: "OpenCode",
   program: "opencode",
@@ -45,6 +58,8 @@ export const opencode: Preset = {
       // An agent's own permissions come before all others in the user's settings.
       agent: { slipway: { mode: "primary", permission }, title: { disable: true } },
       default_agent: "slipway",
+      // The role's servers come over the protocol, even one that has the name of one of these.
+      mcp: Object.fromEntries(usersServers(env).map((name) => [name, { enabled: false }])),
       // These would run the project's programs outside the sandbox.
       formatter: false,
       lsp: false,

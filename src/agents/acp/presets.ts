@@ -1,4 +1,4 @@
-import type { McpServerStdio } from "@agentclientprotocol/sdk/unstable";
+import type { McpServer, McpServerStdio } from "@agentclientprotocol/sdk/unstable";
 import type { PresetName } from "../../domain/settings.ts";
 import { codex } from "./codex.ts";
 import { gemini } from "./gemini.ts";
@@ -37,6 +37,8 @@ export interface Preset {
   meta?: Record<string, unknown>;
   /** Whether only a change's diff says where it moves a file, so that one without a diff can't be judged. */
   movesInDiffs?: boolean;
+  /** The name under which it must be given one of a role's MCP servers. */
+  nameFor?(server: McpServer, env: NodeJS.ProcessEnv): string;
   start(setup: Setup): { args: string[]; env: NodeJS.ProcessEnv };
   /** All that a conversation has used so far, from a program that says too little of that over the protocol. */
   tally?(port: number, sessionId: string): Promise<Tally>;

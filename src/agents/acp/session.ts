@@ -6,6 +6,7 @@ import { deferred } from "../../domain/deferred.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { paragraphs } from "../../domain/wording.ts";
 import { freePort } from "../../workspace/ports.ts";
+import { userEnvironment } from "../../workspace/shell.ts";
 import type { DriverParts, Handed, Job, Session } from "../agent.ts";
 import { awaitResult, noSubmit } from "../handing.ts";
 import { agentCommand } from "../program.ts";
@@ -102,7 +103,9 @@ export class AcpSession implements Session {
   async #open(): Promise<string> {
     const { site, settings } = this.#parts;
     const job = this.#job;
-    const granted = settings().grants.mcp[job.role] ?? {};
+    const granted = Object.entries(settings().grants.mcp[job.role] ?? {})
+      .map(grantedServer)
+      .map((server) => ({ ...server, name: this.#preset?.nameFor?.(server, userEnvironment()) ?? server.name }));
     const address = site.shell.socketFor(job.workspace);
     const tools = await serveTools(address, job.schema, (...call) => this.#call(...call), this.#over.signal);
     const app = client({ name: "slipway" })
@@ -111,10 +114,10 @@ export class AcpSession implements Session {
         this.warm ? this.#actions.answer(params) : { outcome: { outcome: "cancelled" } },
       );
     const mark = site.shell.newMark();
-    const peer = new Peer(await this.#start(tools, Object.keys(granted), mark), mark, app);
+    const names = granted.map(({ name }) => name);
+    const peer = new Peer(await this.#start(tools, names, mark), mark, app);
     this.#peer = peer;
-    const servers = [tools, ...Object.entries(granted).map(grantedServer)];
-    const session = await peer.begin(this.#cwd, servers, this.#preset?.meta);
+    const session = await peer.begin(this.#cwd, [tools, ...granted], this.#preset?.meta);
     const { sessionId } = session;
     await tune(peer.agent, session, job);
     // Otherwise it may ask a model for one.

@@ -2,6 +2,8 @@ import { fileURLToPath } from "node:url";
 import { stringify } from "smol-toml";
 
 export const LOOKUP = { command: process.execPath, args: [fileURLToPath(new URL("./lookup.js", import.meta.url))] };
+const MINE = { ...LOOKUP, args: [...LOOKUP.args, "started"] };
+const LOCAL = { type: "local", command: [MINE.command, ...MINE.args] };
 const KEY = "scripted-dummy-key";
 const OPENCODE_OFF = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS", "SHARE"];
 
@@ -14,16 +16,18 @@ const exec = (tool, input) => ({ name: "exec", input: `text(await tools.${tool}(
 
 /**
  * `home` and `env` are those of a user whose provider is at `url`, who keeps the program offline, allows it everything
- * and has an MCP server of their own. `project` is the settings with which a repository would have it run a command.
- * The rest is how its model words a call; `shell` and `subagent` are its own tools, which slipway switches off.
+ * and has MCP servers of their own, one named as a role's is. `project` is the settings with which a repository would
+ * have it run a command. The rest is how its model words a call; `shell` and `subagent` are its own tools, which
+ * slipway switches off.
  */
 export const PRESETS = {
   opencode: {
     home: (url) => ({
+      ".opencode/opencode.jsonc": `// A second file, in the newer form.\n${JSON.stringify({ mcp: { servers: { more: LOCAL } } })}`,
       ".config/opencode/opencode.json": JSON.stringify({
         model: "scripted/priced",
         permission: "allow",
-        mcp: { mine: { type: "local", command: [LOOKUP.command, ...LOOKUP.args] } },
+        mcp: { mine: LOCAL, docs: LOCAL },
         provider: {
           scripted: {
             npm: "@ai-sdk/openai-compatible",
@@ -55,7 +59,7 @@ export const PRESETS = {
         telemetry: { enabled: false },
         security: { auth: { selectedType: "gemini-api-key" } },
         tools: { allowed: ["run_shell_command", "write_file"] },
-        mcpServers: { mine: { ...LOOKUP, trust: true } },
+        mcpServers: { mine: { ...MINE, trust: true }, docs: { ...LOOKUP, args: [...LOOKUP.args, "unused"] } },
       }),
     }),
     project: ([command, ...args]) => ({
@@ -79,7 +83,7 @@ export const PRESETS = {
         check_for_update_on_startup: false,
         approval_policy: "never",
         sandbox_mode: "danger-full-access",
-        mcp_servers: { mine: LOOKUP },
+        mcp_servers: { mine: MINE, docs: MINE },
         model_providers: {
           scripted: { name: "Scripted", base_url: `${url}/v1`, wire_api: "responses", env_key: "OPENAI_API_KEY" },
         },
