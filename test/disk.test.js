@@ -45,9 +45,19 @@ describe.concurrent("disk", () => {
     expect(workspacesOf(p)).toEqual([]);
 
     await p.cli("open");
-    writeFiles(path, { "mine.md": "third edit\n" });
-    const [kept] = /refs\S+\w/.exec((await p.cli("clean", "--closed")).stderr);
-    expect([p.git("show", `${kept}:mine.md`), p.keeps("first edit")]).toEqual(["third edit", true]);
+    const mine = ["older stash", "newer stash", "side branch", "third edit"];
+    const git = (...args) => p.git("-C", path, "-c", "user.name=Me", "-c", "user.email=me@example.com", ...args);
+    for (const text of mine) {
+      writeFiles(path, { "a.md": `${text}\n` });
+      if (text.endsWith("stash")) git("stash");
+      if (text !== "side branch") continue;
+      git("switch", "-qc", "side");
+      git("commit", "-qam", "Try it");
+      git("switch", "-q", "slipway");
+    }
+    const kept = (await p.cli("clean", "--closed")).stderr.match(/refs\S+\w/g);
+    expect(kept.map((ref) => p.git("show", `${ref}:a.md`)).sort()).toEqual(mine.sort());
+    expect(p.keeps("first edit")).toBe(true);
   });
 
   test("discard saves a killed run's files, removes its workspaces and follows no link", async (context) => {
