@@ -100,3 +100,85 @@ describe.concurrent("slipway report", () => {
     expect(json.cacheHitRate).toBeNull();
   });
 });
+
+describe.concurrent("slipway list --status", () => {
+  const VALID = "running, paused, interrupted, verified, failed, accepted, discarded";
+  const idsOf = ({ json }) => json.map(({ run }) => run);
+  const rowsOf = ({ stdout }) => stdout.match(/.+/g).map((line) => line.trim().split(/ {2,}/));
+
+  /** A project with runs named a, b, c and so on, the oldest first. */
+  function withRuns(context, ...statuses) {
+    const repo = project(context, QUICK);
+    for (const [i, status] of statuses.entries())
+      recordRun(repo, "abcdef"[i], { request: "Do it", jobs: [], from: i * 1000, end: 1, status });
+    return repo;
+  }
+
+  test("shows only the runs with that status", async (context) => {
+    const listed = await withRuns(context, "failed", "verified", "failed").cli("list", "--status", "failed");
+    context.expect(listed.exit).toBe(0);
+    context.expect(rowsOf(listed)).toEqual([
+      ["a", "failed", "Do it"],
+      ["c", "failed", "Do it"],
+    ]);
+  });
+
+  test("repeated, shows the runs with any of them, once each and in the usual order", async (context) => {
+    const { expect } = context;
+    const repo = withRuns(context, "failed", "paused", "verified", "failed");
+    const filter = ["--status", "paused", "--status", "failed", "--status", "paused"];
+    expect(idsOf(await repo.cli("list", "--json"))).toEqual(["a", "b", "c", "d"]);
+    expect(idsOf(await repo.cli("list", "--json", ...filter))).toEqual(["a", "b", "d"]);
+    expect(rowsOf(await repo.cli("list", ...filter)).map(([run]) => run)).toEqual(["a", "b", "d"]);
+  });
+
+  test("with --json, gives the same fields as without a filter", async (context) => {
+    const { json } = await withRuns(context, "accepted", "discarded").cli("list", "--status", "accepted", "--json");
+    context.expect(json).toEqual([
+      {
+        run: "a",
+        status: "accepted",
+        ref: "refs/slipway/a/result",
+        goal: "Do it",
+        started: "1970-01-01T00:00:00.000Z",
+      },
+    ]);
+  });
+
+  test("takes a run whose process has died as interrupted, not as running", async (context) => {
+    const repo = withRuns(context, "running");
+    context.expect(idsOf(await repo.cli("list", "--status", "interrupted", "--json"))).toEqual(["a"]);
+    context.expect(idsOf(await repo.cli("list", "--status", "running", "--json"))).toEqual([]);
+  });
+
+  test("says so when no run matches, and succeeds", async (context) => {
+    const { expect } = context;
+    const repo = withRuns(context, "verified");
+    expect(await repo.cli("list", "--status", "failed", "--status", "paused", "--status", "failed")).toMatchObject({
+      exit: 0,
+      stdout: "No run has the status failed or paused.\n",
+    });
+    expect(await repo.cli("list", "--status", "failed", "--json")).toMatchObject({ exit: 0, json: [] });
+    expect((await withRuns(context).cli("list")).stdout).toBe("This repository has no run yet.\n");
+  });
+
+  test("refuses an unknown status as bad usage, and lists the valid ones", async (context) => {
+    const { expect } = context;
+    const repo = withRuns(context, "failed");
+    for (const unknown of ["done", "Failed", "failed,paused", ""])
+      expect(await repo.cli("list", "--status", "failed", "--status", unknown)).toMatchObject({
+        exit: 2,
+        stdout: "",
+        stderr: expect.stringContaining(`'${unknown}' is invalid. It must be one of: ${VALID}.`),
+      });
+    expect(await repo.cli("list", "--status", "done", "--json")).toMatchObject({
+      exit: 2,
+      json: { error: expect.stringContaining(VALID) },
+    });
+  });
+
+  test("names the statuses in its help", async (context) => {
+    const { stdout } = await withRuns(context).cli("help", "list");
+    context.expect(stdout.replace(/\s+/g, " ")).toContain(`--status <status> only runs with this status: ${VALID}`);
+  });
+});

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { BadInput, causeOf, Failure, Halt, messageOf } from "../domain/errors.ts";
+import { STATUSES, type Status } from "../domain/event.ts";
 import { FLOW_NAMES } from "../domain/flows.ts";
 import { type Answer, EXIT, inert, inertJson } from "./output.ts";
 import { addSdd } from "./sdd.ts";
@@ -12,6 +13,11 @@ let answer: Answer | undefined;
 function number(text: string): number {
   const value = Number(text.replace(/^\$/, ""));
   if (!text.trim() || !Number.isFinite(value)) throw new InvalidArgumentError("It must be a number.");
+  return value;
+}
+function status(text: string): Status {
+  const value = STATUSES.find((one) => one === text);
+  if (!value) throw new InvalidArgumentError(`It must be one of: ${STATUSES.join(", ")}.`);
   return value;
 }
 const repeated =
@@ -101,7 +107,11 @@ command("stop [run]", "interrupt a run, with its work kept", running, "stop");
 command("status [run]", "show where a run stands", reading, "status")
   .option("-f, --follow", "watch it until it pauses or ends")
   .option("--plan", "print its plan as YAML");
-command("list", "list this repository's runs", reading, "list");
+command("list", "list this repository's runs", reading, "list").option(
+  "--status <status>",
+  `only runs with this status: ${STATUSES.join(", ")}; repeat it for several`,
+  repeated(status),
+);
 command("diff [run]", "show what a run has changed so far", reading, "diff").option(
   "--stat",
   "only the files and their sizes",

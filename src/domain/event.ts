@@ -8,7 +8,9 @@ import type { Checkpoint, Compliance, Promised, Promises, Verdict } from "./verd
 
 export const JOURNAL_VERSION = 1;
 
-export type Status = "running" | "paused" | "interrupted" | "verified" | "failed" | "accepted" | "discarded";
+export const STATUSES = ["running", "paused", "interrupted", "verified", "failed", "accepted", "discarded"] as const;
+
+export type Status = (typeof STATUSES)[number];
 
 export type TaskStatus = "pending" | "building" | "waiting" | "checking" | "refused" | "done" | "failed" | "blocked";
 

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BadInput } from "../../domain/errors.ts";
+import type { Status } from "../../domain/event.ts";
 import { headline } from "../../domain/wording.ts";
 import { fold, readEntries } from "../../journal/journal.ts";
 import { liveOwner } from "../../journal/lock.ts";
@@ -46,9 +47,10 @@ export async function status(
   return runAnswer(location, ended, options.json, EXIT[ended.status]);
 }
 
-export async function list(): Promise<Answer> {
+export async function list({ status: wanted }: Common & { status?: Status[] }): Promise<Answer> {
   const runs = new Runs((await mustLocate(process.cwd())).store)
     .all()
+    .filter((state) => !wanted || wanted.includes(state.status))
     .map(({ run, status: state, plan, request, startedAt }) => ({
       run,
       status: state,
@@ -56,9 +58,12 @@ export async function list(): Promise<Answer> {
       goal: headline(plan?.goal ?? request ?? ""),
       started: new Date(startedAt).toISOString(),
     }));
+  const none = wanted
+    ? `No run has the status ${[...new Set(wanted)].join(" or ")}.`
+    : "This repository has no run yet.";
   return {
     json: runs,
-    text: table(runs.map(({ run, status: state, goal }) => [run, state, goal])) || "This repository has no run yet.",
+    text: table(runs.map(({ run, status: state, goal }) => [run, state, goal])) || none,
   };
 }
 
