@@ -12,9 +12,9 @@ const args = process.argv.slice(2);
 const runs = (names) => new RegExp(`/node_modules/(.*/)?(${names})(\\.[cm]?js)?$`).test(script);
 
 /** Adds a reporter, and the runner's default one if the command names none. */
-function addReporter(flag, file) {
+function addReporter(flag, file, ...others) {
   const named = args.some((arg) => arg.split("=")[0] === flag);
-  addArguments([...(named ? [] : [`${flag}=default`]), `${flag}=${join(__dirname, file)}`]);
+  addArguments([...(named ? [] : [`${flag}=default`]), `${flag}=${join(__dirname, file)}`, ...others]);
 }
 
 function addArguments(extra) {
@@ -50,11 +50,12 @@ function surviveScripts() {
   };
 }
 
+// No runner may bail: an old failure that ends the run would hide new ones.
 if (isMainThread && process.env.SLIPWAY_HOOKS) {
   if (process.execArgv.includes("--test")) restartNodeTest();
   else if (runs("vitest")) addReporter("--reporter", "vitest-reporter.mjs");
-  else if (runs("jest")) addReporter("--reporters", "jest-reporter.cjs");
-  else if (runs("_?mocha")) addArguments(["--require", join(__dirname, "mocha-listener.cjs")]);
+  else if (runs("jest")) addReporter("--reporters", "jest-reporter.cjs", "--bail=0");
+  else if (runs("_?mocha")) addArguments(["--require", join(__dirname, "mocha-listener.cjs"), "--no-bail"]);
   else if (runs("tape?|ava") || /[.-](test|spec)\.[cm]?[jt]s$/.test(script)) unhook();
   else if (/\/(npm|pnpm|yarn)(-cli|-[\d.]+)?(\.c?js)?$/.test(script)) surviveScripts();
 }

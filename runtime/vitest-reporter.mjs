@@ -8,7 +8,9 @@ const explain = (errors = []) => errors.map((error) => [describeError(error), er
 const STATUSES = { pass: "pass", fail: "fail", run: "fail" };
 
 export default class {
-  onInit() {
+  onInit(vitest) {
+    // Vitest refuses a second --bail, so a flag can't turn it off.
+    for (const { config } of [vitest, ...(vitest.projects ?? [])]) config.bail = 0;
     this.report = openReport();
   }
 

@@ -11,6 +11,8 @@ const FLAGS: Flags = {
   unsafe: "--manifest-path",
 };
 
+const VOLUME = /^(-q|--quiet|-v+|--verbose)$/;
+
 /** Cargo's own arguments, and those from `--` on, which are the test program's. */
 function split(args: Word[]): [Word[], Word[]] {
   const at = values(args).indexOf("--");
@@ -24,12 +26,21 @@ export const cargo: Runner = {
   },
 
   instrument({ args }) {
-    const given = values(split(args)[0]).map((value) => value.split("=")[0]);
+    const [own, forTests] = split(args);
+    const given = values(own).map((value) => value.split("=")[0]);
     // The build's messages tie each test program to its source, which cargo prints without the package's folder.
     const wanted = ["--no-fail-fast", "--message-format=json-render-diagnostics"];
-    // A quiet run prints dots instead of names.
-    const loud = args.filter((word) => !/^(-q|--quiet)$/.test(word.value));
-    return [...wanted.filter((flag) => !given.includes(flag.split("=")[0])), ...texts(loud)];
+    // A quiet run prints dots instead of names, and a verbose one doesn't name each program's source.
+    const usual = (words: Word[]): string[] => texts(words.filter(({ value }) => !VOLUME.test(value)));
+    return [
+      ...wanted.filter((flag) => !given.includes(flag.split("=")[0])),
+      ...usual(own),
+      "--config=term.quiet=false",
+      "--config=term.verbose=false",
+      ...usual(forTests).map((text, at, all) =>
+        text.startsWith("--format=") || all[at - 1] === "--format" ? text.replace("terse", "pretty") : text,
+      ),
+    ];
   },
 
   read: readCargo,

@@ -61,6 +61,10 @@ function readPackages(output: string): Map<string, Package> {
       owner.tests.push(started);
       owner.latest.set(test, started);
     }
+    // Before Go 1.20, an ending that follows output with no final newline gets no event.
+    const [, word, ended = ""] = /\S *--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)\n$/.exec(text ?? "") ?? [];
+    const unseen = owner.latest.get(ended);
+    if (unseen) unseen.status ??= word?.toLowerCase() as Entry["status"];
     const entry = test ? owner.latest.get(test) : owner;
     if (!entry) continue;
     if (text && !/^\s*(=== [A-Z]+|--- [A-Z]+:) /.test(text)) entry.output += text;
@@ -132,7 +136,10 @@ export const go: Runner = {
   instrument({ args }) {
     // -C has to come first.
     const first = args[0]?.value ?? "";
-    return texts(args).toSpliced(first === "-C" ? 2 : first.startsWith("-C=") ? 1 : 0, 0, "-json", "-count=1");
+    const at = first === "-C" ? 2 : first.startsWith("-C=") ? 1 : 0;
+    // An old failure must not end the run, or it would hide new ones.
+    const kept = args.filter(({ value }) => !/^--?(test\.)?failfast(=|$)/.test(value));
+    return texts(kept).toSpliced(at, 0, "-json", "-count=1", "-failfast=false");
   },
 
   read,

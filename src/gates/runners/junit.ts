@@ -10,6 +10,7 @@ interface Element {
   $name?: string;
   $classname?: string;
   $file?: string;
+  $status?: string;
   $message?: string;
   "#text"?: string;
   testsuites?: Element[];
@@ -41,10 +42,12 @@ function explain({ $message: message = "", "#text": text = "" }: Element): strin
 function casesIn(suite: Element, suites: string[], file: string): TestCase[] {
   const own = (suite.testcase ?? []).map((element): TestCase => {
     const problem = element.failure?.[0] ?? element.error?.[0];
+    // CTest marks a disabled test by this attribute alone.
+    const skipped = element.skipped || /^(disabled|notrun)$/.test(element.$status ?? "");
     return {
       file: element.$file ?? file,
       name: element.$name ?? "",
-      status: problem ? "fail" : element.skipped ? "skip" : "pass",
+      status: problem ? "fail" : skipped ? "skip" : "pass",
       message: problem && explain(problem),
       classname: element.$classname ?? "",
       suites,

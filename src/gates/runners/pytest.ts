@@ -32,6 +32,8 @@ const reportFlags = (reports: string, call: string): string[] => [
   // An old failure must not end the run, or it would hide new ones.
   "--continue-on-collection-errors",
   "--maxfail=0",
+  // A quiet pytest prints no heading, which is all that shows that one began and died.
+  "--verbosity=0",
 ];
 
 /** pytest's rootdir, which its paths start from: the folder where it ran, one above, or one below with settings. */
