@@ -1,10 +1,9 @@
 const { join, resolve } = require("node:path");
 const { Transform } = require("node:stream");
 const { hook } = require("./hooks.cjs");
-const { describeError, openReport } = require("./report.cjs");
+const { describeError, openReport, UNFINISHED } = require("./report.cjs");
 
 const STDERR_KEPT = 4000;
-const UNFINISHED = "The process exited before this test had a result.";
 const STRAY = /^Error: .* generated asynchronous activity after the test ended/s;
 const report = openReport();
 hook(join(__dirname, "node-announce.cjs"));

@@ -37,4 +37,6 @@ function describeError(error) {
   return frame ? `${message.trimEnd()}\n${frame}` : message;
 }
 
-module.exports = { describeError, expectReport, openReport };
+const UNFINISHED = "The process exited before this test had a result.";
+
+module.exports = { describeError, expectReport, openReport, UNFINISHED };

@@ -2,6 +2,7 @@ import { isTestSide, matcher } from "../domain/paths.ts";
 import type { TestResult } from "../domain/tests.ts";
 import { type DeclaredTest, declaredTests, preserves } from "./code/declared-tests.ts";
 import type { Subject } from "./gate.ts";
+import { UNFINISHED } from "./runners/runtime.ts";
 
 export type Declared = DeclaredTest & { file: string };
 
@@ -56,7 +57,8 @@ const EXIT_CALL = /\bprocess\.(exit|reallyExit)\b/;
 export function leftEarly(tests: readonly TestResult[], texts: ReadonlyMap<string, string>): string[] {
   const mayExit = [...texts.values()].some((text) => EXIT_CALL.test(text));
   const isCutShort = ([file, text]: [string, string]): boolean => {
-    const results = tests.filter((test) => test.file === file);
+    // A test that the exit cut off did not run, and may be excused as an old failure.
+    const results = tests.filter((test) => test.file === file && test.message !== UNFINISHED);
     const isBare = results.some(({ name, status }) => !name && status === "pass");
     if (!isBare && !(mayExit && results.length)) return false;
     const titled = declaredIn([[file, text]]).filter(({ title }) => title);

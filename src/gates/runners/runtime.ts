@@ -1,4 +1,5 @@
 import { copyFileSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
@@ -9,6 +10,9 @@ import type { Run } from "./runner.ts";
 
 /** The files that run inside JavaScript test runners. */
 export const RUNTIME = fileURLToPath(new URL("../../../runtime/", import.meta.url));
+
+/** The message of a test that has failed only in that its process exited first. */
+export const UNFINISHED: string = createRequire(import.meta.url)(join(RUNTIME, "report.cjs")).UNFINISHED;
 
 // Under node_modules, coverage tools don't count these files and runners don't transform them.
 const copyIn = (reports: string): string => join(reports, "node_modules", "slipway");
