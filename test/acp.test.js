@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { RequestError } from "@agentclientprotocol/sdk/unstable";
 import { describe, test } from "vitest";
 import { failureIn, limitIn } from "../dist/agents/acp/limits.js";
+import { grantedServer } from "../dist/agents/acp/tools.js";
 import { LIMITS } from "../dist/agents/agent.js";
 import { driverContract, SMALL } from "./support/contract.js";
 import { needs } from "./support/programs.js";
@@ -93,6 +94,17 @@ describe.concurrent("the acp driver", () => {
         { fresh: true, text: context.expect.stringContaining("The model refused") },
         { fresh: true, text: context.expect.stringContaining("ran out of tokens") },
       ]);
+  });
+
+  test("fills in the variables of a role's MCP server", ({ expect }) => {
+    const variable = (name) => `\${${name}}`;
+    const server = { command: variable("BIN:-docs"), args: [variable("UNSET")], env: { KEY: `k-${variable("KEY")}` } };
+    expect(grantedServer("docs", server, { KEY: "1" })).toEqual({
+      name: "docs",
+      command: "docs",
+      args: [variable("UNSET")],
+      env: [{ name: "KEY", value: "k-1" }],
+    });
   });
 
   test("pauses where the agent can't reach a role's MCP server", async (context) => {

@@ -246,7 +246,7 @@ describe("mutants", () => {
   test("change only the given lines, and keep every other character", () => {
     const text = windows('a < b;\nf("é😀", a < b); // a < b\n');
     expect(mutants("a.js", text, new Set([2]), 5)).toEqual([
-      { line: 2, from: "<", to: "<=", text: text.replace("a < b)", "a <= b)") },
+      { line: 2, column: 12, from: "<", to: "<=", text: text.replace("a < b)", "a <= b)") },
     ]);
   });
 

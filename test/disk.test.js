@@ -28,6 +28,9 @@ describe.concurrent("disk", () => {
       false,
       "installed\n",
     ]);
+    const git = (...args) => p.git("-C", path, "-c", "user.name=Me", "-c", "user.email=me@example.com", ...args);
+    writeFiles(path, { "a.md": "early stash\n" });
+    git("stash");
     writeFiles(path, { "a.md": "first edit\n" });
     expect((await p.cli("open")).stdout).toBe(`${path}\n`);
     expect(read("a.md")).toBe("first edit\n");
@@ -46,7 +49,6 @@ describe.concurrent("disk", () => {
 
     await p.cli("open");
     const mine = ["older stash", "newer stash", "side branch", "third edit"];
-    const git = (...args) => p.git("-C", path, "-c", "user.name=Me", "-c", "user.email=me@example.com", ...args);
     for (const text of mine) {
       writeFiles(path, { "a.md": `${text}\n` });
       if (text.endsWith("stash")) git("stash");
@@ -57,7 +59,7 @@ describe.concurrent("disk", () => {
     }
     const kept = (await p.cli("clean", "--closed")).stderr.match(/refs\S+\w/g);
     expect(kept.map((ref) => p.git("show", `${ref}:a.md`)).sort()).toEqual(mine.sort());
-    expect(p.keeps("first edit")).toBe(true);
+    expect([p.keeps("first edit"), p.keeps("early stash")]).toEqual([true, true]);
   });
 
   test("discard saves a killed run's files, removes its workspaces and follows no link", async (context) => {

@@ -33,6 +33,22 @@ describe.concurrent("sizing", () => {
     expect(made.calls("builder")).toHaveLength(1);
   });
 
+  test("a lone builder reads the files and instructions that its design points at, and is told of the rest", async (context) => {
+    const files = {
+      "src/AGENTS.md": "Be brief.\n",
+      "web/AGENTS.md": "Be bright.\n",
+      "src/long.js": "// x\n".repeat(2000),
+    };
+    const script = { planner: sized("small", { notes: "See src/add.js and src/long.js." }), builder: builds("one") };
+    const made = project(context, { ...QUICK, ...files }, { script });
+    await run(made, "Add one", "--yes");
+    const { prompt } = made.calls("builder")[0];
+    context
+      .expect(prompt)
+      .toMatch(/Be brief.*- web\/AGENTS.md.*export const add.*Too long to show here: src\/long.js/s);
+    context.expect(prompt).not.toContain("Be bright");
+  });
+
   test("small work that turns out large moves up and keeps its files, across a restart too", async (context) => {
     const { expect } = context;
     const script = {

@@ -145,12 +145,14 @@ test("report --markdown describes a run, and a huge one still fits in a pull req
     > Plain.
     Checked by slipway:
     - ✅ Plain.
-    ## Notes
-    - Plain. 0
     ## Time and cost
     60 s, 1 job, $1.50 of $20.00.
     "
   `);
+
+  const local = await record("local", `See ${repo.root}/my_file.js and ${repo.home}/my_notes`, 1, "failed");
+  expect(local.stdout).toContain("See ./my\\_file.js and \\~/my\\_notes");
+  expect(local.stdout).not.toContain(repo.top);
 
   const { stdout } = await record("huge", HOSTILE, 25, "failed");
   expectInert(stdout);

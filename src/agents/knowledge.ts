@@ -81,15 +81,23 @@ export class Knowledge {
   }
 
   /** The instruction files in the folders above these paths, or inside them. */
-  near(paths: readonly string[]): Promise<string> {
+  #around(paths: readonly string[]): string[] {
     const applies = (folder: string): boolean =>
       paths
         .map((path) => `${path.replace(/\/?[^/]*[*?{].*/, "")}/`.replace(/^\.?\//, ""))
         .some((path) => path.startsWith(folder) || folder.startsWith(path));
-    return this.#withImports(
-      this.#instructions.filter(
-        (path) => path.includes("/") && !path.startsWith(".claude/") && applies(`${posix.dirname(path)}/`),
-      ),
+    return this.#instructions.filter(
+      (path) => path.includes("/") && !path.startsWith(".claude/") && applies(`${posix.dirname(path)}/`),
+    );
+  }
+
+  /** The instructions for the paths that a job may change: in full for the `likely` ones, the rest by name. */
+  async near(paths: readonly string[], likely: readonly string[]): Promise<string> {
+    const shown = this.#around(likely);
+    const others = this.#around(paths).filter((path) => !shown.includes(path));
+    return paragraphs(
+      await this.#withImports(shown),
+      section("Instructions to read before you change anything in their folders", bullets(others)),
     );
   }
 }

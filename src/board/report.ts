@@ -1,9 +1,6 @@
-import { homedir } from "node:os";
-import { dirname } from "node:path";
-import { pathToFileURL } from "node:url";
 import PQueue from "p-queue";
 import type { Evidence, Verdict } from "../domain/verdict.ts";
-import type { RunState } from "../journal/state.ts";
+import { withoutPlaces } from "../lifecycle/places.ts";
 import type { Location } from "../workspace/location.ts";
 import { pageHtml } from "./html.ts";
 import { keyOf, type RunView, type TaskView } from "./resources.ts";
@@ -11,27 +8,6 @@ import { type NextCommand, type RunKind, runSource } from "./run-source.ts";
 
 /** Characters of diffs, logs and screenshots. Past this a report is hard to send, so the page says what is left out. */
 const ROOM = 20_000_000;
-
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
-/** Rewrites paths of this machine: those in a checkout or a workspace as relative ones, the rest from `~`. */
-function withoutPlaces(location: Location, state: RunState): (text: string) => string {
-  const spelled = (...paths: string[]): string =>
-    paths
-      .filter((path) => path?.length > 1)
-      .flatMap((path) => [pathToFileURL(path).href, path].map(escaped))
-      .join("|") || "(?!)";
-  const whole = (pattern: string): RegExp => new RegExp(`(?<![\\w.-])(?:${pattern})(?![\\w-])`, "g");
-  const pools = new Set([...state.jobs.values()].map(({ workspace = "" }) => dirname(dirname(workspace))));
-  const workspaces = `(?:${spelled(`${location.cache}/workspaces`, ...pools)})/[\\w.-]+/[\\w.-]+`;
-  const places = [
-    [whole(`${workspaces}|${spelled(location.root, state.root)}`), "."],
-    [whole(spelled(location.commonDir)), ".git"],
-    [whole(spelled(location.cache)), "~/.cache/slipway"],
-    [whole(spelled(homedir())), "~"],
-  ] as const;
-  return (text) => places.reduce((rest, [place, name]) => rest.replace(place, name), text);
-}
 
 /** A stop's page and the notes tell of the user's login and settings, so they stay behind. */
 const shareable = (view: RunView): RunView => ({
@@ -88,9 +64,7 @@ export async function reportHtml(location: Location, id: string, next: NextComma
     ),
   );
 
-  const clean = withoutPlaces(location, source.read().state);
-  const text = JSON.stringify(resources, (key, value) =>
-    typeof value === "string" && !key.startsWith(keyOf("screenshot")) ? clean(value) : value,
-  );
-  return pageHtml({ run: id, madeAt: Date.now(), resources: JSON.parse(text) });
+  const pictures = Object.entries(resources).filter(([key]) => key.startsWith(keyOf("screenshot")));
+  const shared = { ...withoutPlaces(resources, location, source.read().state), ...Object.fromEntries(pictures) };
+  return pageHtml({ run: id, madeAt: Date.now(), resources: shared });
 }

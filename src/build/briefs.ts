@@ -4,7 +4,7 @@ import type { Commit, Tier } from "../domain/job.ts";
 import { isGlob, isTestSide } from "../domain/paths.ts";
 import type { Contract, Plan, Task } from "../domain/plan.ts";
 import type { Verdict } from "../domain/verdict.ts";
-import { bullets, fenced, paragraphs, section } from "../domain/wording.ts";
+import { bullets, fenced, paragraphs, section, some } from "../domain/wording.ts";
 import type { RunState } from "../journal/state.ts";
 import type { Run } from "./run.ts";
 
@@ -43,6 +43,9 @@ export function describeProduct({ stubs, owns }: Task, contract: Contract): stri
   return `${describeContract(contract)}\nin ${(homes.length ? homes : owns.filter((path) => !isTestSide(path))).join(", ")}`;
 }
 
+export const scaffoldSection = (scaffold: Plan["scaffold"]): string =>
+  section("Files that the plan wrote for everyone", smallFiles(Object.entries(scaffold), LARGEST_FILE));
+
 /** What all builders of a plan share. The small model gets less, and a very large plan's outline would cost more than it tells. */
 export function sharedWithBuilders(state: RunState, plan: Plan): (tier: Tier) => string {
   const outline = bullets(plan.tasks.map(({ id, title, owns }) => `${id}: ${title} (${owns.join(", ")})`));
@@ -50,10 +53,7 @@ export function sharedWithBuilders(state: RunState, plan: Plan): (tier: Tier) =>
   const full = paragraphs(
     requestSection(state),
     short,
-    section(
-      "Files that the plan wrote for everyone",
-      smallFiles(Object.entries(state.parent ? {} : plan.scaffold), LARGEST_FILE),
-    ),
+    scaffoldSection(state.parent ? {} : plan.scaffold),
     section("The plan's tasks", plan.tasks.length > 1 && outline.length < LARGEST_OUTLINE && outline),
   );
   return (tier) => (tier === "small" ? short : full);
@@ -69,19 +69,26 @@ const PROOFS = {
 };
 
 function smallFiles(texts: Iterable<[string, string]>, room: number): string {
-  const shown = [...texts].filter(([, text]) => {
-    if (text.length > Math.min(room, LARGEST_FILE)) return false;
-    room -= text.length;
-    return true;
-  });
-  return paragraphs(...shown.map(([path, text]) => `${path}:\n${fenced(text)}`));
+  const shown: string[] = [];
+  const long: string[] = [];
+  for (const [path, text] of texts) {
+    if (text.length > Math.min(room, LARGEST_FILE)) long.push(path);
+    else {
+      room -= text.length;
+      shown.push(`${path}:\n${fenced(text)}`);
+    }
+  }
+  return paragraphs(...shown, long.length > 0 && `Too long to show here: ${some(long, 40)}`);
 }
 
-/** The files that a task owns by name. One that may change any file gets those that its brief mentions. */
-async function ownedFiles(run: Run, task: Task, brief: string, commit: Commit): Promise<string> {
+/** What a task owns. For one that may change any file, the files that its brief mentions. */
+function likelyPaths(run: Run, task: Task, brief: string): string[] {
   const mentioned = (brief.match(/[\w@./-]*\w/g) ?? []).filter((word) => run.layout.files.has(word));
-  const paths = task.owns.includes(".") ? [...new Set(mentioned)] : task.owns.filter((path) => !isGlob(path));
-  const named = paths.slice(0, 40);
+  return task.owns.includes(".") ? [...new Set(mentioned)] : task.owns;
+}
+
+async function ownedFiles(run: Run, paths: readonly string[], commit: Commit): Promise<string> {
+  const named = paths.filter((path) => !isGlob(path)).slice(0, 40);
   const texts = await run.repository.read(commit, named);
   const absent = named.filter((path) => extname(path) && !texts.has(path) && !run.layout.files.has(path));
   return paragraphs(
@@ -99,6 +106,7 @@ export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, 
   );
   const { test } = await run.checker.commands(commit);
   const check = task.check ?? test;
+  const likely = likelyPaths(run, task, text);
   const terms = [
     task.owns.includes(".") ? "You may change any file." : `You own: ${task.owns.join(", ")}`,
     check
@@ -118,9 +126,9 @@ export async function taskBrief(run: Run, plan: Plan, task: Task, text: string, 
     ),
     section("What you must produce", bullets(task.produces.map(describeContract))),
     section("What you consume", bullets(consumed)),
-    await run.knowledge.near(task.owns),
+    await run.knowledge.near(task.owns, likely.length ? likely : task.owns),
     guidesFor(run.guidance, task.owns, topicOf(task)),
-    section("Your files as they stand", await ownedFiles(run, task, text, commit)),
+    section("Your files as they stand", await ownedFiles(run, likely, commit)),
   );
 }
 

@@ -1,11 +1,12 @@
 import { Failure } from "../domain/errors.ts";
 import type { Commit } from "../domain/job.ts";
+import { isTestFile } from "../domain/paths.ts";
 import type { Plan } from "../domain/plan.ts";
 import type { HiddenTests, Verdict } from "../domain/verdict.ts";
 import { bullets, fenced, paragraphs, section } from "../domain/wording.ts";
 import { digest } from "../workspace/location.ts";
 import { isManifest } from "../workspace/project.ts";
-import { describeProduct, requestSection, rulingsSection } from "./briefs.ts";
+import { describeProduct, requestSection, rulingsSection, scaffoldSection } from "./briefs.ts";
 import { Conversation } from "./conversation.ts";
 import type { Run } from "./run.ts";
 
@@ -21,7 +22,7 @@ export const optional =
 export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTests | undefined> {
   const { state } = run;
   if (!state.request || plan.size === "small") return undefined;
-  const manifests = Object.entries(plan.scaffold).filter(([path]) => isManifest(path));
+  const shared = Object.entries(plan.scaffold).filter(([path]) => !isTestFile(path));
   const brief = async (): Promise<string> => {
     const contracts = plan.tasks.flatMap((task) => task.produces.map((contract) => describeProduct(task, contract)));
     const { test } = await run.checker.commands(state.snapshot);
@@ -30,10 +31,7 @@ export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTest
       rulingsSection(plan.rulings),
       section("Constraints", bullets(plan.constraints)),
       section("The interface that is being built", bullets(contracts)),
-      section(
-        "Manifests that the project will have",
-        paragraphs(...manifests.map(([path, text]) => `${path}:\n${fenced(text)}`)),
-      ),
+      scaffoldSection(Object.fromEntries(shared)),
       section("Commands that will have run before your tests do", bullets(plan.prepare)),
       section("The project's test command", test ? `\`${test}\`` : "There is none, so give your own `command`."),
     );
@@ -41,7 +39,7 @@ export async function writeHiddenTests(run: Run, plan: Plan): Promise<HiddenTest
   const written = await Conversation.once(
     run,
     { name: "hidden", role: "tester", keep: "apart" },
-    { tier: "middle", start: state.snapshot, lay: Object.fromEntries(manifests), brief },
+    { tier: "middle", start: state.snapshot, lay: Object.fromEntries(shared), brief },
   ).catch(optional(run));
   // Laid over the result, anything but a new test would hide the code that it is meant to try.
   const isBuilt = (path: string): boolean =>

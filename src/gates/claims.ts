@@ -49,6 +49,6 @@ export const claims = commanded(
 export const regressions = commanded(
   "regressions",
   "regression test",
-  "The verifier showed no fault.",
+  "No verifier gave a test that shows a fault.",
   "Mend the code so that the command passes. Don't change the test.",
 );

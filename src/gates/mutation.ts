@@ -36,7 +36,7 @@ export async function mutation(subject: TaskSubject, until: AbortSignal): Promis
   const conditions = { spare, build: run.built?.evidence.command, timeout: 2 + 5 * run.evidence.seconds };
   const evidence: Evidence[] = [];
   const notes: string[] = [];
-  for (const { path, line, from, to, text } of planted) {
+  for (const { path, line, column, from, to, text } of planted) {
     const tried = await checker.run(commit, check.command, { ...conditions, lay: { [path]: text } }).catch((error) => {
       if (!spare.aborted) throw error;
     });
@@ -47,7 +47,8 @@ export async function mutation(subject: TaskSubject, until: AbortSignal): Promis
       (tried.tests?.length
         ? withStatus(tried, "fail").some((test) => !test.name || passed.has(testKey(test)))
         : tried.evidence.exit);
-    if (!noticed) notes.push(`Survivor: ${path}:${line}, \`${from}\` changed to \`${to}\`, and the check still passed`);
+    if (!noticed)
+      notes.push(`Survivor: ${path}:${line}:${column}, \`${from}\` changed to \`${to}\`, and the check still passed`);
   }
   if (!evidence.length) return skip("There was no spare time for it.");
   return {

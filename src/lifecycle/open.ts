@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { installFor } from "../build/jobs.ts";
 import { keep } from "../build/run.ts";
@@ -23,8 +24,38 @@ const stampOf = (home: string): string => join(home, "opened");
 const openedAt = (home: string): Commit | undefined =>
   existsSync(stampOf(home)) && existsSync(join(home, "work")) ? readFileSync(stampOf(home), "utf8") : undefined;
 
+/**
+ * The user's stashes and commits in the opened checkout, which its files may not show. A fetch is git's safe way to read
+ * a repository that others' code could have changed.
+ */
+async function saveHistory({ repository, pool }: Site, state: RunState, note: (text: string) => void): Promise<void> {
+  const gitDir = join(pool.at(openHome(repository.location, state.run)).dir, ".git");
+  if (!existsSync(gitDir)) return;
+  const git = (args: string[], allow?: "any"): Promise<string> =>
+    repository.git(["-c", "protocol.file.allow=always", "-c", "protocol.version=2", ...args], { allow });
+  const tips = (await git(["ls-remote", gitDir], "any")).match(/^\w+/gm) ?? [];
+  // Only the newest stash has a ref.
+  const log = await readFile(join(gitDir, "logs/refs/stash"), "utf8").catch(() => "");
+  for (const id of new Set([...tips, ...(log.match(/(?<=^[0-9a-f]+ )[0-9a-f]{40,}/gm) ?? [])])) {
+    const holder = await git(["for-each-ref", "--count=1", `--contains=${id}`], "any");
+    if (holder) continue;
+    const ref = refOf(state.run, `edits/${id.slice(0, 7)}`);
+    await git([
+      "fetch",
+      "-n",
+      "--no-write-fetch-head",
+      "--no-auto-gc",
+      "--no-recurse-submodules",
+      gitDir,
+      `+${id}:${ref}`,
+    ]);
+    note(`A stash or commit of yours in the opened checkout is kept at ${ref}.`);
+  }
+}
+
 /** What the user changed while trying the result out is work too. */
 export async function saveOpened(site: Site, state: RunState, note: (text: string) => void): Promise<void> {
+  await saveHistory(site, state, note);
   const home = openHome(site.repository.location, state.run);
   const opened = openedAt(home);
   rmSync(join(home, "index.lock"), { force: true });

@@ -1,5 +1,4 @@
 import { existsSync, readdirSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Owned } from "../build/run.ts";
 import { BadInput, Halt } from "../domain/errors.ts";
@@ -22,37 +21,7 @@ const foldersOf = (location: Location, id: string): string[] => [
   ...[id, `open.${id}`].map((name) => workspacesOf({ location }, name)),
 ];
 
-/**
- * The user's stashes and commits in the opened checkout, which its files may not show. A fetch is git's safe way to read
- * a repository that others' code could have changed.
- */
-async function saveHistory({ repository, pool, state, journal }: Owned): Promise<void> {
-  const gitDir = join(pool.at(openHome(repository.location, state.run)).dir, ".git");
-  if (!existsSync(gitDir)) return;
-  const git = (args: string[], allow?: "any"): Promise<string> =>
-    repository.git(["-c", "protocol.file.allow=always", "-c", "protocol.version=2", ...args], { allow });
-  const tips = (await git(["ls-remote", gitDir], "any")).match(/^\w+/gm) ?? [];
-  // Only the newest stash has a ref.
-  const log = await readFile(join(gitDir, "logs/refs/stash"), "utf8").catch(() => "");
-  for (const id of new Set([...tips, ...(log.match(/(?<=^[0-9a-f]+ )[0-9a-f]{40,}/gm) ?? [])])) {
-    const holder = await git(["for-each-ref", "--count=1", `--contains=${id}`], "any");
-    if (holder) continue;
-    const ref = refOf(state.run, `edits/${id.slice(0, 7)}`);
-    await git([
-      "fetch",
-      "-n",
-      "--no-write-fetch-head",
-      "--no-auto-gc",
-      "--no-recurse-submodules",
-      gitDir,
-      `+${id}:${ref}`,
-    ]);
-    journal.note(`A stash or commit of yours in the opened checkout is kept at ${ref}.`);
-  }
-}
-
 export async function removeWorkspaces(run: Owned): Promise<void> {
-  await saveHistory(run);
   await saveOpened(run, run.state, (text) => run.journal.note(text));
   for (const folder of foldersOf(run.repository.location, run.state.run)) await remove(folder);
 }

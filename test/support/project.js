@@ -14,6 +14,7 @@ export const OUR_MODULES = here("../../node_modules");
 /** What toolchains need to start. Nothing else of the caller's environment is passed on. */
 const toolchains = {
   PATH: process.env.PATH,
+  TMPDIR: tmpdir(),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
   PYENV_ROOT: process.env.PYENV_ROOT ?? join(homedir(), ".pyenv"),
   // Plugins that this machine happens to have are no part of a sample, and can double pytest's time.
@@ -163,7 +164,7 @@ export class Project {
 
   /** Whether any of slipway's refs reaches this text. */
   keeps(text) {
-    return this.git("log", "--glob=refs/slipway/*", "--format=%h", `-S${text}`) !== "";
+    return this.git("log", "-m", "--glob=refs/slipway/*", "--format=%h", `-S${text}`) !== "";
   }
 
   remove() {

@@ -104,7 +104,7 @@ export class AcpSession implements Session {
     const { site, settings } = this.#parts;
     const job = this.#job;
     const granted = Object.entries(settings().grants.mcp[job.role] ?? {})
-      .map(grantedServer)
+      .map(([name, server]) => grantedServer(name, server, userEnvironment()))
       .map((server) => ({ ...server, name: this.#preset?.nameFor?.(server, userEnvironment()) ?? server.name }));
     const address = site.shell.socketFor(job.workspace);
     const tools = await serveTools(address, job.schema, (...call) => this.#call(...call), this.#over.signal);

@@ -52,16 +52,23 @@ export async function serveTools(
   return { name: SERVER, command: process.execPath, args: ["-e", RELAY, address], env: [] };
 }
 
-/** A server as `.mcp.json` gives it, in the protocol's terms. */
-export function grantedServer([name, server]: [string, Record<string, unknown>]): McpServer {
+/** A server as `.mcp.json` gives it, with its variables filled in, in the protocol's terms. */
+export function grantedServer(name: string, server: Record<string, unknown>, env: NodeJS.ProcessEnv): McpServer {
+  const filled = (value: unknown): string =>
+    String(value).replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, key, fallback) => env[key] ?? fallback ?? whole);
   const pairs = (values: unknown): { name: string; value: string }[] =>
-    Object.entries(values ?? {}).map(([key, value]) => ({ name: key, value: String(value) }));
+    Object.entries(values ?? {}).map(([key, value]) => ({ name: key, value: filled(value) }));
   if (typeof server.url === "string")
-    return { name, type: server.type === "sse" ? "sse" : "http", url: server.url, headers: pairs(server.headers) };
+    return {
+      name,
+      type: server.type === "sse" ? "sse" : "http",
+      url: filled(server.url),
+      headers: pairs(server.headers),
+    };
   return {
     name,
-    command: String(server.command),
-    args: [server.args ?? []].flat().map(String),
+    command: filled(server.command),
+    args: [server.args ?? []].flat().map(filled),
     env: pairs(server.env),
   };
 }

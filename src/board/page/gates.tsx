@@ -73,11 +73,13 @@ function Gate({ verdict, named, opened }: Options & { verdict: Verdict }): VNode
       </span>
       <span class="says">
         <Sentence text={summary} />
-        {notes.map((note) => (
-          <span key={note} class="caution">
-            <Sentence text={note} />
-          </span>
-        ))}
+        {notes
+          .filter((note) => !summary.startsWith(note))
+          .map((note) => (
+            <span key={note} class="caution">
+              <Sentence text={note} />
+            </span>
+          ))}
       </span>
     </>
   );

@@ -5,6 +5,7 @@ import type { Evidence, Verdict } from "../../domain/verdict.ts";
 import { bullets, count, paragraphs, section } from "../../domain/wording.ts";
 import { buildsNothing, type RunState, refOf, rulingsOf } from "../../journal/state.ts";
 import { onlyOfTasks, taskVerdicts } from "../../journal/verdicts.ts";
+import { withoutPlaces } from "../../lifecycle/places.ts";
 import type { Verification } from "../../lifecycle/verify.ts";
 import { fields, git } from "../../workspace/git.ts";
 import type { Location } from "../../workspace/location.ts";
@@ -104,7 +105,8 @@ const verdictLine = (verified: boolean, rest: string): string =>
   `${verified ? `${MARKS.pass} **Verified.**` : `${MARKS.fail} **Not verified.**`} ${rest}`;
 
 /** A pull request's description. */
-export async function runMarkdown(location: Location, state: RunState): Promise<string> {
+export async function runMarkdown(location: Location, recorded: RunState): Promise<string> {
+  const state = withoutPlaces(recorded, location, recorded);
   const { run, status, reason, proof, plan, landing } = state;
   const verified = status === "accepted" ? landing?.verified === true : status === "verified";
   const stands = verified
@@ -151,11 +153,10 @@ export async function runMarkdown(location: Location, state: RunState): Promise<
     section("Rulings", list(rulingsOf(state).map(describeRuling).map(prose))),
     section("Open findings", list(findingItems(proof?.findings ?? []))),
   );
-  const room = (ROOM - SHARE / 2 - receipt.length) / conclusions.length;
+  const room = (ROOM - receipt.length) / conclusions.length;
   return paragraphs(
     receipt,
     ...conclusions.map((conclusion) => conclusionSection(conclusion, room)),
-    section("Notes", list([...state.notes].map(prose), SHARE / 2)),
     section("Time and cost", `${totals(state)}.${state.settings.sandbox ? "" : " The sandbox was off."}`),
   );
 }
@@ -163,9 +164,10 @@ export async function runMarkdown(location: Location, state: RunState): Promise<
 /** The receipt of `verify`. `advice` is slipway's own text. */
 export async function verificationMarkdown(
   location: Location,
-  { status, base, commit, gates, changedTests, open, sandbox }: Verification,
+  verification: Verification,
   advice: string | false,
 ): Promise<string> {
+  const { status, base, commit, gates, changedTests, open, sandbox } = withoutPlaces(verification, location);
   const what = `slipway ran its hard gates on ${code(commit.slice(0, 10))} against ${code(base.slice(0, 10))}, with no model.`;
   return paragraphs(
     verdictLine(status === "verified", `${what}${sandbox ? "" : " The sandbox was off."}`),

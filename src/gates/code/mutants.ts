@@ -7,6 +7,7 @@ import { attributesOf, kindOf, lineOf, partsOf } from "./tree.ts";
 
 export interface Mutant {
   line: number;
+  column: number;
   from: string;
   to: string;
   /** The whole mutated file. */
@@ -26,7 +27,13 @@ export function mutants(path: string, text: string, lines: ReadonlySet<number>, 
     .filter((fault) => !joinsText(fault) && compiles(fault, code.language));
   return spread(faults, most).map(({ node, to }) => {
     const { start, end } = node.range();
-    return { line: lineOf(node), from: node.text(), to, text: text.slice(0, start.index) + to + text.slice(end.index) };
+    return {
+      line: lineOf(node),
+      column: start.column + 1,
+      from: node.text(),
+      to,
+      text: text.slice(0, start.index) + to + text.slice(end.index),
+    };
   });
 }
 
