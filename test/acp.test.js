@@ -5,6 +5,7 @@ import { describe, test } from "vitest";
 import { failureIn, limitIn } from "../dist/agents/acp/limits.js";
 import { grantedServer } from "../dist/agents/acp/tools.js";
 import { LIMITS } from "../dist/agents/agent.js";
+import { describeGrants } from "../dist/plan/page.js";
 import { driverContract, SMALL } from "./support/contract.js";
 import { needs } from "./support/programs.js";
 import { isAlive, project, writeFiles } from "./support/project.js";
@@ -105,6 +106,8 @@ describe.concurrent("the acp driver", () => {
       args: [variable("UNSET")],
       env: [{ name: "KEY", value: "k-1" }],
     });
+    const allow = { ports: [], hosts: [], read: [], write: [], env: [] };
+    expect(describeGrants({ allow, mcp: { builder: { docs: server } } })[0]).toMatch(/given your BIN, UNSET, KEY$/);
   });
 
   test("pauses where the agent can't reach a role's MCP server", async (context) => {

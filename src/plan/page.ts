@@ -32,6 +32,12 @@ export function describePlan(plan: Plan, schedule: Schedule, estimate: Estimate)
   );
 }
 
+function describeServer(server: Record<string, unknown>): string {
+  const variables = [...new Set(JSON.stringify(server).match(/(?<=\$\{)\w+/g))];
+  const start = server.url ?? [server.command, server.args].flat().join(" ");
+  return `${start}${variables.length ? `, which is given your ${variables.join(", ")}` : ""}`;
+}
+
 export function describeGrants({ allow, mcp, notify }: Grants): string[] {
   return [
     ...allow.ports.map(
@@ -43,8 +49,7 @@ export function describeGrants({ allow, mcp, notify }: Grants): string[] {
     ...allow.env.map((name) => `see the variable ${name}`),
     ...Object.entries(mcp).flatMap(([role, servers]) =>
       Object.entries(servers).map(
-        ([name, server]) =>
-          `give the ${role} the MCP server ${name}, outside the sandbox: ${server.url ?? [server.command, server.args].flat().join(" ")}`,
+        ([name, server]) => `give the ${role} the MCP server ${name}, outside the sandbox: ${describeServer(server)}`,
       ),
     ),
     ...(notify ? [`run, outside the sandbox, when the run pauses or ends: ${notify}`] : []),
