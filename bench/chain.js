@@ -1,5 +1,5 @@
 // A replay on paper: the length of its longest chain of model time, if slipway itself took none.
-import { reviewGroups } from "../dist/build/task-reviews.js";
+import { reviewGroups } from "../dist/build/tasks/task-reviews.js";
 import { DEFAULT_JOBS } from "../dist/domain/settings.js";
 import { most, sum } from "./figures.js";
 import { OUTLINE_SHARE, planOf, THINK_SECONDS } from "./product.js";

@@ -1,5 +1,5 @@
 // What each lever is worth. "Measured" is a second replay with it off; "computed" comes from the replays' exchanges.
-import { neighbours } from "../dist/build/task-reviews.js";
+import { neighbours } from "../dist/build/tasks/task-reviews.js";
 import { modelSeconds } from "./chain.js";
 import { markdown, most, signed, sum } from "./figures.js";
 import { OUTLINE_SHARE, planOf } from "./product.js";

@@ -3,7 +3,7 @@ import { randomInt } from "node:crypto";
 import { availableParallelism, cpus, loadavg } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { paragraphs } from "../dist/domain/wording.js";
-import { sandboxProblem } from "../dist/workspace/sandbox.js";
+import { sandboxProblem } from "../dist/workspace/sandbox/sandbox.js";
 import { drawnRows, graphsTable, modelledRows, replayRows, runsTable } from "./comparison.js";
 import { latencyRows, scaleRows, workspaceRows } from "./engine.js";
 import { markdown } from "./figures.js";

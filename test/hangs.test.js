@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, test } from "vitest";
-import { runProcess } from "../dist/workspace/process.js";
+import { runProcess } from "../dist/workspace/processes/process.js";
 import { needs } from "./support/programs.js";
 import { gateOf, isAlive, project, until, writeFiles } from "./support/project.js";
 import { builds, NODE, nodeTest, QUICK, task } from "./support/samples.js";

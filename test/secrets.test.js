@@ -1,5 +1,5 @@
 import { describe, test } from "vitest";
-import { Secrets } from "../dist/workspace/secrets.js";
+import { Secrets } from "../dist/workspace/sandbox/secrets.js";
 import { asUser, needs } from "./support/programs.js";
 import { project } from "./support/project.js";
 import { builds, NODE, nodeTest } from "./support/samples.js";

@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import type { Commit } from "../domain/job.ts";
 import { isEnvFile } from "../domain/paths.ts";
 import { bullets, clip, paragraphs, section } from "../domain/wording.ts";
-import type { Repository } from "../workspace/repository.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 
 const INSTRUCTIONS = /(^|\/)(AGENTS|CLAUDE)\.md$|^\.claude\/rules\/.+\.md$/;
 const SKILL = /^\.(claude|agents)\/skills\/.+\/SKILL\.md$/;

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { quote } from "shell-quote";
 import { BadInput } from "../domain/errors.ts";
 import { driverOf, programOf, type Settings } from "../domain/settings.ts";
-import type { Command } from "../workspace/shell.ts";
+import type { Command } from "../workspace/processes/shell.ts";
 
 export const isInstalled = (program: string): boolean =>
   spawnSync("sh", ["-c", 'command -v -- "$0"', program]).status === 0;

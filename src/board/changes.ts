@@ -2,7 +2,7 @@ import type { Commit, Work } from "../domain/job.ts";
 import type { Verdict } from "../domain/verdict.ts";
 import { type RunState, refOf } from "../journal/state.ts";
 import { taskVerdicts } from "../journal/verdicts.ts";
-import type { Repository } from "../workspace/repository.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import type { ChangedFile } from "./resources.ts";
 
 const LARGEST_PATCH = 200_000;

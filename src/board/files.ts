@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { extname, join, relative, sep } from "node:path";
 import { getMimeType } from "hono/utils/mime";
-import { isInside } from "../workspace/access.ts";
+import { isInside } from "../workspace/sandbox/access.ts";
 
 const LARGEST = 50 * 1024 * 1024;
 const PICTURES = [".png", ".jpg", ".jpeg", ".webp"];

@@ -1,13 +1,13 @@
 import { later } from "../domain/deferred.ts";
 import type { Plan } from "../domain/plan.ts";
-import type { Draft } from "./draft.ts";
 import { asBuilt } from "./growth.ts";
-import { writeHiddenTests } from "./hidden-tests.ts";
-import { startMutating } from "./mutating.ts";
-import { type Alongside, prove } from "./prove.ts";
+import type { Draft } from "./planning/draft.ts";
+import { writeHiddenTests } from "./proving/hidden-tests.ts";
+import { startMutating } from "./proving/mutating.ts";
+import { type Alongside, prove } from "./proving/prove.ts";
 import type { Run } from "./run.ts";
-import { reviewTasks } from "./task-reviews.ts";
-import { buildTasks, prepareBuild } from "./tasks.ts";
+import { buildTasks, prepareBuild } from "./tasks/all.ts";
+import { reviewTasks } from "./tasks/task-reviews.ts";
 
 /** From an approved plan to a verified tree, with everything that can overlap the build doing so. */
 export async function deliver(run: Run, draft: Draft): Promise<void> {

@@ -5,7 +5,7 @@ import { later } from "../domain/deferred.ts";
 import { Failure } from "../domain/errors.ts";
 import { isProse } from "../domain/paths.ts";
 import { baselineOf, setupFault } from "../gates/baseline.ts";
-import { SetupError } from "../workspace/installs.ts";
+import { SetupError } from "../workspace/packages/installs.ts";
 import type { Run } from "./run.ts";
 
 /**

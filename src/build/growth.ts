@@ -3,7 +3,7 @@ import { UNSIZED } from "../domain/flows.ts";
 import type { Commit } from "../domain/job.ts";
 import type { Plan } from "../domain/plan.ts";
 import type { RunState } from "../journal/state.ts";
-import { changedLines } from "./packet.ts";
+import { changedLines } from "./jobs/packet.ts";
 import { keep, type Run } from "./run.ts";
 
 /** A change of more lines than this is not small, whatever its planner thought. */

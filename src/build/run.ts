@@ -8,7 +8,7 @@ import type { Journal } from "../journal/journal.ts";
 import { type RunState, refOf } from "../journal/state.ts";
 import type { Layout } from "../plan/lint.ts";
 import type { Site } from "../workspace/site.ts";
-import type { Slots } from "./slots.ts";
+import type { Slots } from "./jobs/slots.ts";
 
 /** A run that this process owns, with no agent yet. */
 export interface Owned extends Site {

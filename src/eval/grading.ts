@@ -11,12 +11,12 @@ import { type Checker, ending } from "../gates/checker.ts";
 import { NO_PROMISES, subjectOf } from "../gates/gate.ts";
 import { hidden } from "../gates/hidden.ts";
 import { checkerFor, siteFor } from "../lifecycle/own.ts";
-import { snapshot } from "../workspace/checkout.ts";
 import { remove } from "../workspace/disk.ts";
-import { git } from "../workspace/git.ts";
-import { SetupError } from "../workspace/installs.ts";
+import { snapshot } from "../workspace/git/checkout.ts";
+import { git } from "../workspace/git/git.ts";
+import { Repository } from "../workspace/git/repository.ts";
 import { mustLocate } from "../workspace/location.ts";
-import { Repository } from "../workspace/repository.ts";
+import { SetupError } from "../workspace/packages/installs.ts";
 import type { Task } from "./tasks.ts";
 
 /** A new repository whose one commit holds a task's project. */

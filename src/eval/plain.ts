@@ -1,6 +1,6 @@
 import type { Agent } from "../agents/agent.ts";
 import { prompt } from "../agents/roles.ts";
-import { Conversation } from "../build/conversation.ts";
+import { Conversation } from "../build/jobs/conversation.ts";
 import { keep, type Run } from "../build/run.ts";
 import { Failure } from "../domain/errors.ts";
 import { paragraphs } from "../domain/wording.ts";

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { BadInput } from "../domain/errors.ts";
 import { text } from "../domain/fields.ts";
 import { parseYaml } from "../lifecycle/documents.ts";
-import { fields, git } from "../workspace/git.ts";
+import { fields, git } from "../workspace/git/git.ts";
 import { locate } from "../workspace/location.ts";
 import { readText } from "../workspace/text.ts";
 

@@ -1,9 +1,9 @@
 import { prompt } from "../agents/roles.ts";
-import { approve } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
-import { type Draft, draftOf } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
-import { draftPlan, planText } from "../build/planner.ts";
+import { approve } from "../build/planning/approval.ts";
+import { type Draft, draftOf } from "../build/planning/draft.ts";
+import { draftPlan, planText } from "../build/planning/planner.ts";
 import type { Run } from "../build/run.ts";
 import type { Parent } from "../domain/event.ts";
 import type { Plan } from "../domain/plan.ts";

@@ -1,8 +1,8 @@
-import { approve } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
-import { draftOf } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
-import { Planner } from "../build/planner.ts";
+import { approve } from "../build/planning/approval.ts";
+import { draftOf } from "../build/planning/draft.ts";
+import { Planner } from "../build/planning/planner.ts";
 import type { Run } from "../build/run.ts";
 import { paragraphs, section } from "../domain/wording.ts";
 import type { Opening } from "./size.ts";

@@ -1,10 +1,10 @@
-import { approve } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
-import { type Diagnosis, diagnose } from "../build/diagnosis.ts";
-import { draftOf, soleTask } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
 import { turnTo } from "../build/growth.ts";
-import { draftPlan } from "../build/planner.ts";
+import { type Diagnosis, diagnose } from "../build/inquiries/diagnosis.ts";
+import { approve } from "../build/planning/approval.ts";
+import { draftOf, soleTask } from "../build/planning/draft.ts";
+import { draftPlan } from "../build/planning/planner.ts";
 import type { Run } from "../build/run.ts";
 import type { Plan } from "../domain/plan.ts";
 import { fenced, headline, paragraphs, section } from "../domain/wording.ts";

@@ -1,13 +1,13 @@
 import { prompt } from "../agents/roles.ts";
-import { approve } from "../build/approval.ts";
 import { conclude, verdictOn } from "../build/conclude.ts";
 import { deliver } from "../build/deliver.ts";
 import { surveyGround } from "../build/ground.ts";
-import { describeCitations } from "../build/notes.ts";
-import { pinOldBehaviour } from "../build/pinning.ts";
-import { type Method, Planner } from "../build/planner.ts";
+import { describeCitations } from "../build/inquiries/notes.ts";
+import { pinOldBehaviour } from "../build/inquiries/pinning.ts";
+import { following, tryOut } from "../build/inquiries/try-out.ts";
+import { approve } from "../build/planning/approval.ts";
+import { type Method, Planner } from "../build/planning/planner.ts";
 import type { Run } from "../build/run.ts";
-import { following, tryOut } from "../build/try-out.ts";
 import { citations, faultsAmong, misplaced } from "../gates/citations.ts";
 import type { Opening } from "./size.ts";
 

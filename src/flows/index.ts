@@ -1,4 +1,4 @@
-import { waive } from "../build/approval.ts";
+import { waive } from "../build/planning/approval.ts";
 import type { Run } from "../build/run.ts";
 import { ANSWERING, type FlowName, UNSIZED } from "../domain/flows.ts";
 import { amend } from "./amend.ts";

@@ -1,7 +1,7 @@
-import { requestSection } from "../build/briefs.ts";
 import { conclude, verdictOn } from "../build/conclude.ts";
-import { askUntil } from "../build/insist.ts";
-import { describeNote, earlierNotes, NOTES, type Note, notesSection } from "../build/notes.ts";
+import { describeNote, earlierNotes, NOTES, type Note, notesSection } from "../build/inquiries/notes.ts";
+import { requestSection } from "../build/jobs/briefs.ts";
+import { askUntil } from "../build/jobs/insist.ts";
 import type { Run } from "../build/run.ts";
 import { Failure } from "../domain/errors.ts";
 import { paragraphs, section } from "../domain/wording.ts";

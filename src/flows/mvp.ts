@@ -1,7 +1,7 @@
 import { prompt } from "../agents/roles.ts";
-import { attachMockup, commentsSection, makeMockup, showMockup } from "../build/mockup.ts";
+import { attachMockup, commentsSection, makeMockup, showMockup } from "../build/inquiries/mockup.ts";
+import { untilApproved } from "../build/planning/stops.ts";
 import type { Run } from "../build/run.ts";
-import { untilApproved } from "../build/stops.ts";
 import { paragraphs, section } from "../domain/wording.ts";
 import { build } from "./build.ts";
 

@@ -1,6 +1,6 @@
-import { requestSection } from "../build/briefs.ts";
 import { verdictOn } from "../build/conclude.ts";
-import { concludeTrials, inspect, QA_TITLE } from "../build/qa.ts";
+import { concludeTrials, inspect, QA_TITLE } from "../build/inquiries/qa.ts";
+import { requestSection } from "../build/jobs/briefs.ts";
 import { originOf, type Run } from "../build/run.ts";
 import { Failure } from "../domain/errors.ts";
 import { paragraphs } from "../domain/wording.ts";

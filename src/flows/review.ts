@@ -1,10 +1,10 @@
-import { reviewChange } from "../build/committee.ts";
 import { conclude, verdictOn } from "../build/conclude.ts";
-import { soleTask } from "../build/draft.ts";
 import { isCritical, mergeFindings, type Vet } from "../build/findings.ts";
-import { targetOf } from "../build/review-target.ts";
+import { targetOf } from "../build/inquiries/review-target.ts";
+import { soleTask } from "../build/planning/draft.ts";
+import { reviewChange } from "../build/proving/committee.ts";
+import { verify } from "../build/proving/verifier.ts";
 import type { Run } from "../build/run.ts";
-import { verify } from "../build/verifier.ts";
 import { Failure } from "../domain/errors.ts";
 import { red } from "../domain/verdict.ts";
 import { count, fenced, paragraphs, section } from "../domain/wording.ts";

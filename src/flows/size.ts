@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { prompt } from "../agents/roles.ts";
 import { warmUp } from "../build/ground.ts";
 import { turnTo } from "../build/growth.ts";
-import { Planner } from "../build/planner.ts";
+import { Planner } from "../build/planning/planner.ts";
 import type { Run } from "../build/run.ts";
 import type { FlowName } from "../domain/flows.ts";
 import { paragraphs } from "../domain/wording.ts";

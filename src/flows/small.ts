@@ -1,8 +1,8 @@
-import { approve, publish } from "../build/approval.ts";
 import { deliver } from "../build/deliver.ts";
-import { draftOf, soleTask } from "../build/draft.ts";
 import { surveyGround } from "../build/ground.ts";
 import { moveUp, Outgrown } from "../build/growth.ts";
+import { approve, publish } from "../build/planning/approval.ts";
+import { draftOf, soleTask } from "../build/planning/draft.ts";
 import type { Run } from "../build/run.ts";
 import { headline } from "../domain/wording.ts";
 import { build } from "./build.ts";

@@ -1,6 +1,6 @@
-import { requestSection } from "../build/briefs.ts";
 import { conclude, verdictOn } from "../build/conclude.ts";
-import { askUntil } from "../build/insist.ts";
+import { requestSection } from "../build/jobs/briefs.ts";
+import { askUntil } from "../build/jobs/insist.ts";
 import { keep, type Run } from "../build/run.ts";
 import { Failure } from "../domain/errors.ts";
 import { bullets, paragraphs, section } from "../domain/wording.ts";

@@ -2,7 +2,7 @@ import { isProse, isTestFile, matcher } from "../domain/paths.ts";
 import { testKey } from "../domain/tests.ts";
 import type { Outcome } from "../domain/verdict.ts";
 import { some } from "../domain/wording.ts";
-import { isLockfile } from "../workspace/toolchains.ts";
+import { isLockfile } from "../workspace/packages/toolchains.ts";
 import { type Baseline, filesOf, keysWith, withStatus } from "./baseline.ts";
 import { patienceAfter } from "./checker.ts";
 import { withCanaries } from "./code/canaries.ts";

@@ -12,10 +12,10 @@ import type { TestResult } from "../domain/tests.ts";
 import type { Evidence } from "../domain/verdict.ts";
 import { clip, duration } from "../domain/wording.ts";
 import { openDatabase } from "../workspace/database.ts";
-import { SetupError } from "../workspace/installs.ts";
 import { digest } from "../workspace/location.ts";
+import { SetupError } from "../workspace/packages/installs.ts";
+import type { Commands } from "../workspace/packages/toolchains.ts";
 import type { Site } from "../workspace/site.ts";
-import type { Commands } from "../workspace/toolchains.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { instrument, narrow, readResults } from "./runners/index.ts";
 

@@ -2,7 +2,7 @@ import { cleanPath } from "../domain/fields.ts";
 import type { Commit } from "../domain/job.ts";
 import type { Outcome } from "../domain/verdict.ts";
 import { count } from "../domain/wording.ts";
-import type { Repository } from "../workspace/repository.ts";
+import type { Repository } from "../workspace/git/repository.ts";
 import { skip } from "./gate.ts";
 
 export interface Place {

@@ -1,6 +1,6 @@
 import type { Commit } from "../domain/job.ts";
 import type { Outcome, Promises, Verdict } from "../domain/verdict.ts";
-import type { FileChange } from "../workspace/repository.ts";
+import type { FileChange } from "../workspace/git/repository.ts";
 import type { Checker } from "./checker.ts";
 
 /** What a gate judges: a change, and the promises that it is held to. */

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import { isRunnerSetting, isTestFile, isTestSide, matcher } from "../domain/paths.ts";
-import { packageFields } from "../workspace/project.ts";
-import type { Blob, Edits } from "../workspace/repository.ts";
+import type { Blob, Edits } from "../workspace/git/repository.ts";
+import { packageFields } from "../workspace/packages/project.ts";
 import { addedText, type Subject } from "./gate.ts";
 
 const JUDGING_FIELDS = ["jest", "mocha", "ava", "eslintConfig", "eslintIgnore"];

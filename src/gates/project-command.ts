@@ -1,8 +1,8 @@
 import type { Commit } from "../domain/job.ts";
 import type { Outcome } from "../domain/verdict.ts";
 import { clip, fenced, paragraphs, some } from "../domain/wording.ts";
-import { packageFields } from "../workspace/project.ts";
-import type { Edits } from "../workspace/repository.ts";
+import type { Edits } from "../workspace/git/repository.ts";
+import { packageFields } from "../workspace/packages/project.ts";
 import { baselineOf } from "./baseline.ts";
 import { describeFailures } from "./blame.ts";
 import { type Execution, ending, missingProgram } from "./checker.ts";

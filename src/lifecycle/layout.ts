@@ -1,7 +1,7 @@
 import type { Parent } from "../domain/event.ts";
 import type { Commit } from "../domain/job.ts";
 import type { Layout } from "../plan/lint.ts";
-import { type Repository, SUBMODULE } from "../workspace/repository.ts";
+import { type Repository, SUBMODULE } from "../workspace/git/repository.ts";
 
 export const NO_LAYOUT: Layout = { files: new Set(), submodules: [] };
 

@@ -8,9 +8,9 @@ import { prompt, schemaFor } from "../agents/roles.ts";
 import { Failure } from "../domain/errors.ts";
 import type { Role } from "../domain/job.ts";
 import { agentOf, type Settings } from "../domain/settings.ts";
-import { git } from "../workspace/git.ts";
+import { git } from "../workspace/git/git.ts";
+import { Repository } from "../workspace/git/repository.ts";
 import { mustLocate } from "../workspace/location.ts";
-import { Repository } from "../workspace/repository.ts";
 import { openSite } from "../workspace/site.ts";
 
 const MOST_SECONDS = 120;

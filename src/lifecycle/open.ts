@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { installFor } from "../build/jobs.ts";
+import { installFor } from "../build/jobs/start.ts";
 import { keep } from "../build/run.ts";
 import { BadInput } from "../domain/errors.ts";
 import type { Commit } from "../domain/job.ts";

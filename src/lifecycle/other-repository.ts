@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { isInside } from "../workspace/access.ts";
+import { isInside } from "../workspace/sandbox/access.ts";
 
 /** Words that make a path something to read, not something to change. */
 const REFERENCE =

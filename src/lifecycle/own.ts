@@ -2,8 +2,8 @@ import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { recover } from "../build/jobs/saving.ts";
 import type { Owned } from "../build/run.ts";
-import { recover } from "../build/saving.ts";
 import { BadInput } from "../domain/errors.ts";
 import type { Commit } from "../domain/job.ts";
 import type { Plan } from "../domain/plan.ts";
@@ -14,8 +14,8 @@ import { liveOwner } from "../journal/lock.ts";
 import { type Mailbox, openMailbox } from "../journal/mailbox.ts";
 import { Runs } from "../journal/runs.ts";
 import { type RunState, refOf } from "../journal/state.ts";
+import { Repository } from "../workspace/git/repository.ts";
 import { type Location, locate } from "../workspace/location.ts";
-import { Repository } from "../workspace/repository.ts";
 import { openSite, type Site } from "../workspace/site.ts";
 
 export interface Terms {

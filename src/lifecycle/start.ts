@@ -10,10 +10,10 @@ import { headline, some } from "../domain/wording.ts";
 import { Journal } from "../journal/journal.ts";
 import { Runs } from "../journal/runs.ts";
 import { refOf } from "../journal/state.ts";
-import { snapshot, surroundingsOf } from "../workspace/checkout.ts";
-import { git } from "../workspace/git.ts";
+import { snapshot, surroundingsOf } from "../workspace/git/checkout.ts";
+import { git } from "../workspace/git/git.ts";
+import { Repository } from "../workspace/git/repository.ts";
 import { type Location, locate, mustLocate } from "../workspace/location.ts";
-import { Repository } from "../workspace/repository.ts";
 import { checkFile } from "../workspace/text.ts";
 import { readPlan } from "./documents.ts";
 import { readGuidance } from "./guidance.ts";
@@ -45,7 +45,9 @@ const USUAL_REQUESTS = new Map([
 export async function preflight(settings: Settings, root: string): Promise<void> {
   const checks = [
     gitProblem(root),
-    settings.sandbox ? import("../workspace/sandbox.ts").then(({ sandboxProblem }) => sandboxProblem()) : undefined,
+    settings.sandbox
+      ? import("../workspace/sandbox/sandbox.ts").then(({ sandboxProblem }) => sandboxProblem())
+      : undefined,
     driverFor(settings).then((driver) => driver.login(settings, root).then(() => undefined)),
   ];
   for (const outcome of await Promise.allSettled(checks)) {

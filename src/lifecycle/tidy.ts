@@ -7,10 +7,10 @@ import { liveOwner, startTime } from "../journal/lock.ts";
 import { Runs } from "../journal/runs.ts";
 import { isOpen, type RunState, refOf } from "../journal/state.ts";
 import { isEmptyFolder, remove, sizeOf } from "../workspace/disk.ts";
+import { Repository } from "../workspace/git/repository.ts";
 import type { Location } from "../workspace/location.ts";
-import { Repository } from "../workspace/repository.ts";
 import { workspacesOf } from "../workspace/site.ts";
-import { settleLanding } from "./landing.ts";
+import { settleLanding } from "./accept/landing.ts";
 import { openHome, openLock, saveOpened } from "./open.ts";
 import { withJournal, withSite } from "./own.ts";
 

@@ -13,8 +13,8 @@ import { hardGates } from "../gates/index.ts";
 import { redGreenOf } from "../gates/red-green.ts";
 import { placeOfTest, testChanges } from "../gates/test-changes.ts";
 import { buildsNothing, type RunState, refOf } from "../journal/state.ts";
+import { Repository } from "../workspace/git/repository.ts";
 import type { Location } from "../workspace/location.ts";
-import { Repository } from "../workspace/repository.ts";
 import { checkerFor, siteFor } from "./own.ts";
 import { type Flags, parseProjectSettings, resolveSettings, SETTINGS_FILES, withFlags } from "./settings.ts";
 

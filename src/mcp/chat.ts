@@ -9,7 +9,7 @@ import { BadInput } from "../domain/errors.ts";
 import { paragraphs, some } from "../domain/wording.ts";
 import { Runs } from "../journal/runs.ts";
 import type { RunState } from "../journal/state.ts";
-import { surroundingsOf } from "../workspace/checkout.ts";
+import { surroundingsOf } from "../workspace/git/checkout.ts";
 import { type Location, locate, originOf } from "../workspace/location.ts";
 import type { User } from "./user.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fields, git } from "../workspace/git.ts";
-import { packageFields } from "../workspace/project.ts";
-import { detectToolchain } from "../workspace/toolchains.ts";
+import { fields, git } from "../workspace/git/git.ts";
+import { packageFields } from "../workspace/packages/project.ts";
+import { detectToolchain } from "../workspace/packages/toolchains.ts";
 import type { Detected } from "./stores/store.ts";
 
 const STACKS: Record<string, string[]> = {

@@ -3,7 +3,7 @@ import { parseEnv } from "node:util";
 import { Failure } from "../domain/errors.ts";
 import type { Settings } from "../domain/settings.ts";
 import { clip } from "../domain/wording.ts";
-import type { Shell } from "./shell.ts";
+import type { Shell } from "./processes/shell.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface Database {

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { lstatSync, readdirSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
 import { resolve } from "node:path";
-import { launcher } from "./git.ts";
+import { launcher } from "./git/git.ts";
 
 /** What a program printed, even if some file was beyond it. */
 const outputOf = (program: string, args: string[]): Promise<string> =>

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { BadInput } from "../domain/errors.ts";
-import { runGit } from "./git.ts";
+import { runGit } from "./git/git.ts";
 
 /** Where a checkout and slipway's files for it are. */
 export interface Location {

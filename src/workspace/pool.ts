@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import type { Commit } from "../domain/job.ts";
-import { copyDependencies, isUntouched, removeDependencies } from "./dependencies.ts";
 import { remove } from "./disk.ts";
-import { type Install, type InstallParts, Installs } from "./installs.ts";
+import { copyDependencies, isUntouched, removeDependencies } from "./packages/dependencies.ts";
+import { type Install, type InstallParts, Installs } from "./packages/installs.ts";
 import { Workspace } from "./workspace.ts";
 
 type PoolParts = Omit<InstallParts, "scratch"> & { folder: string };

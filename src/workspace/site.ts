@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import type { Settings } from "../domain/settings.ts";
-import { surroundingsOf } from "./checkout.ts";
+import { surroundingsOf } from "./git/checkout.ts";
+import type { Repository } from "./git/repository.ts";
+import { Projects } from "./packages/project.ts";
 import { Pool } from "./pool.ts";
-import { endMarked, markPrefix, newMark } from "./processes.ts";
-import { Projects } from "./project.ts";
-import type { Repository } from "./repository.ts";
-import type { Sandbox } from "./sandbox.ts";
-import type { Secrets } from "./secrets.ts";
-import { Shell } from "./shell.ts";
+import { endMarked, markPrefix, newMark } from "./processes/marks.ts";
+import { Shell } from "./processes/shell.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
+import type { Secrets } from "./sandbox/secrets.ts";
 
 /** Everything needed to run commands on a repository's commits. */
 export interface Site {
@@ -45,7 +45,9 @@ export async function openSite(repository: Repository, options: SiteOptions): Pr
   let started: Promise<Sandbox> | undefined;
   const sandbox = async (): Promise<Sandbox | undefined> => {
     if (!options.settings().sandbox) return undefined;
-    started ??= import("./sandbox.ts").then(({ startSandbox }) => startSandbox(options.settings, newMark(prefix)));
+    started ??= import("./sandbox/sandbox.ts").then(({ startSandbox }) =>
+      startSandbox(options.settings, newMark(prefix)),
+    );
     return started;
   };
   const shell = new Shell({ location, settings: options.settings, secrets, markPrefix: prefix, sandbox });

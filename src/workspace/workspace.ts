@@ -3,10 +3,10 @@ import { cp, readFile, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { Commit } from "../domain/job.ts";
 import { LARGEST } from "../domain/limits.ts";
-import type { Surroundings } from "./checkout.ts";
 import { entryAt, remove, removeAll, stepsTo } from "./disk.ts";
-import { fields } from "./git.ts";
-import { type Repository, SUBMODULE } from "./repository.ts";
+import type { Surroundings } from "./git/checkout.ts";
+import { fields } from "./git/git.ts";
+import { type Repository, SUBMODULE } from "./git/repository.ts";
 
 /**
  * A folder of files for one job or check. Its `.git` is a private repository for the agent's use, and slipway never

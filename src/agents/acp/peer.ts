@@ -12,8 +12,8 @@ import {
 } from "@agentclientprotocol/sdk/unstable";
 import { messageOf } from "../../domain/errors.ts";
 import { clip } from "../../domain/wording.ts";
-import { endMarked } from "../../workspace/processes.ts";
-import { userEnvironment } from "../../workspace/shell.ts";
+import { endMarked } from "../../workspace/processes/marks.ts";
+import { userEnvironment } from "../../workspace/processes/shell.ts";
 import { ProviderLimit } from "../agent.ts";
 import type { Preset, Setup } from "./presets.ts";
 

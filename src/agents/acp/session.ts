@@ -5,8 +5,8 @@ import { client, type McpServerStdio, RequestError, type SessionNotification } f
 import { deferred } from "../../domain/deferred.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { paragraphs } from "../../domain/wording.ts";
-import { freePort } from "../../workspace/ports.ts";
-import { userEnvironment } from "../../workspace/shell.ts";
+import { freePort } from "../../workspace/processes/ports.ts";
+import { userEnvironment } from "../../workspace/processes/shell.ts";
 import type { DriverParts, Handed, Job, Session } from "../agent.ts";
 import { awaitResult, noSubmit } from "../handing.ts";
 import { agentCommand } from "../program.ts";

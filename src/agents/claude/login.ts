@@ -8,7 +8,7 @@ import {
 } from "@anthropic-ai/claude-agent-sdk/core";
 import { deferred } from "../../domain/deferred.ts";
 import { BadInput, messageOf } from "../../domain/errors.ts";
-import { userEnvironment } from "../../workspace/shell.ts";
+import { userEnvironment } from "../../workspace/processes/shell.ts";
 import type { Login } from "../agent.ts";
 
 const PROVIDER_SETTINGS = [

@@ -5,7 +5,7 @@ import { type McpServerConfig, type Options, query, type SDKUserMessage } from "
 import { type Deferred, deferred } from "../../domain/deferred.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { clip } from "../../domain/wording.ts";
-import { endMarked } from "../../workspace/processes.ts";
+import { endMarked } from "../../workspace/processes/marks.ts";
 import type { DriverParts, Handed, Job, Session } from "../agent.ts";
 import { awaitResult, noSubmit } from "../handing.ts";
 import { hooksFor } from "./hooks.ts";

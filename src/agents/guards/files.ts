@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { relative, resolve } from "node:path";
 import { isEnvFile } from "../../domain/paths.ts";
-import { isInside, mayRead } from "../../workspace/access.ts";
-import { real } from "../../workspace/links.ts";
+import { isInside, mayRead } from "../../workspace/sandbox/access.ts";
+import { real } from "../../workspace/sandbox/links.ts";
 import type { DriverParts, Job } from "../agent.ts";
 
 /** Why an absolute path is not this job's to change, if it is one of the project's. */

@@ -1,7 +1,7 @@
 import { BadInput } from "../../domain/errors.ts";
 import { Runs } from "../../journal/runs.ts";
 import { isOpen, refOf } from "../../journal/state.ts";
-import { type AcceptOptions, accept as land } from "../../lifecycle/accept.ts";
+import { type AcceptOptions, accept as land } from "../../lifecycle/accept/accept.ts";
 import { openResult } from "../../lifecycle/open.ts";
 import { withdrawTicks } from "../../lifecycle/sdd-apply.ts";
 import { discard as drop, clean as free } from "../../lifecycle/tidy.ts";

@@ -12,7 +12,7 @@ import { gitProblem } from "../../lifecycle/start.ts";
 import { type Cast, scriptOf } from "../../replay/cast.ts";
 import { scriptedEnvironment } from "../../replay/environment.ts";
 import { startModelServer } from "../../replay/server.ts";
-import { sandboxProblem } from "../../workspace/sandbox.ts";
+import { sandboxProblem } from "../../workspace/sandbox/sandbox.ts";
 import { type Answer, type Common, indent, tell } from "../output.ts";
 import { interruption, MAIN } from "../owner.ts";
 

@@ -3,9 +3,9 @@ import { messageOf } from "../../domain/errors.ts";
 import { liveCall } from "../../lifecycle/live-call.ts";
 import { type Flags, resolveSettings } from "../../lifecycle/settings.ts";
 import { gitProblem } from "../../lifecycle/start.ts";
-import { git } from "../../workspace/git.ts";
+import { git } from "../../workspace/git/git.ts";
 import { locate } from "../../workspace/location.ts";
-import { sandboxProblem } from "../../workspace/sandbox.ts";
+import { sandboxProblem } from "../../workspace/sandbox/sandbox.ts";
 import { type Answer, table } from "../output.ts";
 import { interruption } from "../owner.ts";
 

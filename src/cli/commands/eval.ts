@@ -15,7 +15,7 @@ import { EXAMPLES, readTasks } from "../../eval/tasks.ts";
 import type { Flags } from "../../lifecycle/settings.ts";
 import { preflight } from "../../lifecycle/start.ts";
 import { locate } from "../../workspace/location.ts";
-import { sandboxProblem } from "../../workspace/sandbox.ts";
+import { sandboxProblem } from "../../workspace/sandbox/sandbox.ts";
 import { type Answer, type Common, EXIT, hasTerminal, indent, table, tell } from "../output.ts";
 import { interruption } from "../owner.ts";
 import { describeComparison, describeTrial } from "../views/comparison.ts";

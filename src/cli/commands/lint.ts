@@ -7,9 +7,9 @@ import { projectSettings } from "../../lifecycle/settings.ts";
 import { estimateOf } from "../../plan/estimate.ts";
 import { describePlan } from "../../plan/page.ts";
 import { scheduleOf } from "../../plan/schedule.ts";
-import { snapshot } from "../../workspace/checkout.ts";
+import { snapshot } from "../../workspace/git/checkout.ts";
+import { Repository } from "../../workspace/git/repository.ts";
 import { locate } from "../../workspace/location.ts";
-import { Repository } from "../../workspace/repository.ts";
 import type { Answer } from "../output.ts";
 
 export async function lint(file: string): Promise<Answer> {

@@ -7,7 +7,7 @@ import { fold, readEntries } from "../../journal/journal.ts";
 import { liveOwner } from "../../journal/lock.ts";
 import { Runs } from "../../journal/runs.ts";
 import { apply, refOf } from "../../journal/state.ts";
-import { git, inherited } from "../../workspace/git.ts";
+import { git, inherited } from "../../workspace/git/git.ts";
 import { mustLocate } from "../../workspace/location.ts";
 import { type Answer, type Common, EXIT, table } from "../output.ts";
 import { openProgress } from "../views/progress.ts";

@@ -29,7 +29,7 @@ export function conclusionSections(location: Location, state: RunState, full: bo
 /** The run's notes on files that have changed since. */
 export async function staleSection({ root }: Location, state: RunState): Promise<string> {
   if (state.flow !== "learn") return "";
-  const { notesOf, withChanges } = await import("../../build/notes.ts");
+  const { notesOf, withChanges } = await import("../../build/inquiries/notes.ts");
   const notes = await withChanges(root, notesOf(state));
   return titled(
     "Stale notes",

@@ -7,7 +7,7 @@ import { buildsNothing, type RunState, refOf, rulingsOf } from "../../journal/st
 import { onlyOfTasks, taskVerdicts } from "../../journal/verdicts.ts";
 import { withoutPlaces } from "../../lifecycle/places.ts";
 import type { Verification } from "../../lifecycle/verify.ts";
-import { fields, git } from "../../workspace/git.ts";
+import { fields, git } from "../../workspace/git/git.ts";
 import type { Location } from "../../workspace/location.ts";
 import { block, code, prose, quotedBlocks } from "./markdown-text.ts";
 import { sddOutcome } from "./summary.ts";

@@ -6,7 +6,7 @@ import { usesHost } from "../../domain/settings.ts";
 import { red } from "../../domain/verdict.ts";
 import { bullets, paragraphs, some } from "../../domain/wording.ts";
 import { buildsNothing, isOpen, type RunState, refOf, rulingsOf } from "../../journal/state.ts";
-import { git } from "../../workspace/git.ts";
+import { git } from "../../workspace/git/git.ts";
 import type { Location } from "../../workspace/location.ts";
 import { type Answer, titled } from "../output.ts";
 import { conclusionSections, staleSection } from "./conclusions.ts";

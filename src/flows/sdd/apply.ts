@@ -1,8 +1,8 @@
 import { prompt } from "../../agents/roles.ts";
-import { approve } from "../../build/approval.ts";
 import { deliver } from "../../build/deliver.ts";
 import { surveyGround } from "../../build/ground.ts";
-import { draftPlan } from "../../build/planner.ts";
+import { approve } from "../../build/planning/approval.ts";
+import { draftPlan } from "../../build/planning/planner.ts";
 import type { Plan } from "../../domain/plan.ts";
 import type { ApplyOrder } from "../../domain/sdd.ts";
 import { bullets, count, headline, paragraphs, section } from "../../domain/wording.ts";

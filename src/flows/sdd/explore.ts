@@ -1,4 +1,4 @@
-import { requestSection } from "../../build/briefs.ts";
+import { requestSection } from "../../build/jobs/briefs.ts";
 import { type ExploreOrder, openspecPath, type PlanOrder } from "../../domain/sdd.ts";
 import { bullets, fenced, paragraphs, section } from "../../domain/wording.ts";
 import { conclude, guidance, type SddRun } from "./project.ts";

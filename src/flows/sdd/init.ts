@@ -1,4 +1,4 @@
-import { Conversation } from "../../build/conversation.ts";
+import { Conversation } from "../../build/jobs/conversation.ts";
 import { Failure } from "../../domain/errors.ts";
 import { bullets, fenced, paragraphs, section } from "../../domain/wording.ts";
 import { readConfig, saveConfig } from "../../specs/change.ts";

@@ -1,4 +1,4 @@
-import { requestSection } from "../../build/briefs.ts";
+import { requestSection } from "../../build/jobs/briefs.ts";
 import { openspecPath, type Phase, type PlanOrder } from "../../domain/sdd.ts";
 import { bullets, fenced, paragraphs, section } from "../../domain/wording.ts";
 import { saveDeltas } from "../../specs/change.ts";

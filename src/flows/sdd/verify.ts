@@ -1,4 +1,4 @@
-import { Conversation } from "../../build/conversation.ts";
+import { Conversation } from "../../build/jobs/conversation.ts";
 import { Failure } from "../../domain/errors.ts";
 import type { Commit } from "../../domain/job.ts";
 import type { ResultOf } from "../../domain/result.ts";

@@ -1,4 +1,4 @@
-import { Conversation } from "../../build/conversation.ts";
+import { Conversation } from "../../build/jobs/conversation.ts";
 import { Failure } from "../../domain/errors.ts";
 import { cleanPath } from "../../domain/fields.ts";
 import type { Role, Tier } from "../../domain/job.ts";

@@ -6,8 +6,8 @@ import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import type { Script, Sighting } from "../../domain/qa.ts";
 import { clip, fenced, paragraphs } from "../../domain/wording.ts";
-import { freePort } from "../../workspace/ports.ts";
-import { end } from "../../workspace/processes.ts";
+import { end } from "../../workspace/processes/marks.ts";
+import { freePort } from "../../workspace/processes/ports.ts";
 
 const PATIENCE_SECONDS = 60;
 

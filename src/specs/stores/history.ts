@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { runGit } from "../../workspace/git.ts";
+import { runGit } from "../../workspace/git/git.ts";
 import type { Evidence } from "../bases.ts";
 import { type Delta, parseDelta } from "../delta.ts";
 import { parseMainSpec } from "../main-spec.ts";
