@@ -60,7 +60,7 @@ export const RESULTS = {
   }),
   builder: writer.extend({
     proof: proofSchema.optional().describe("Only where there is no plan"),
-    larger: text.optional(),
+    larger: text.optional().describe("Only if your brief names it"),
     consent: text.optional(),
   }),
   fixer: writer,
