@@ -215,17 +215,20 @@ describe.concurrent("replies", () => {
 describe.concurrent("review and the fix ladder", () => {
   test("the final reviewer reads one packet and can't edit; after a fix only the fix is reviewed", async (context) => {
     const { expect } = context;
+    const lesser = ["No third", "A poor name"].map((problem) => ({ severity: "warning", problem }));
+    const findings = [...critical("The third thing is missing").result.findings, ...lesser];
     const script = {
       builder: builds("a"),
-      reviewer: [{ ...critical("The third thing is missing"), write: { "sneaky.md": "x" } }, {}],
+      reviewer: [{ result: { findings }, write: { "sneaky.md": "x" } }, { result: { settled: [1] } }],
       fixer: { write: { "src/third.js": "export const third = 3;\n" } },
     };
     const repo = project(context, QUICK, { script });
     const ran = await repo.small("Do one, two and the third thing");
-    expect(ran.json).toMatchObject({ status: "verified", findings: [] });
+    expect(ran.json.status).toBe("verified");
+    expect(ran.json.findings).toEqual([lesser[1], { ...lesser[0], mended: true }]);
     const [first, second] = repo.calls("reviewer").map(({ prompt }) => prompt);
     expect(first).toMatch(/Do one, two and the third thing.*\+export function a/s);
-    expect(second).toMatch(/src\/a\.js:1: The third thing is missing.*\+export const third/s);
+    expect(second).toMatch(/src\/a\.js:1: The third thing is missing.*1\. No third.*\+export const third/s);
     expect(second).not.toContain("export function a");
     expect(repo.git("diff", "--name-only", "HEAD", ran.json.ref).split("\n")).toEqual([
       "src/a.js",

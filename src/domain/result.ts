@@ -67,6 +67,7 @@ export const RESULTS = {
   reviewer: envelope.extend({
     findings: list(findingSchema.extend({ mended: z.boolean().optional() })),
     upheld: list(path),
+    settled: list(z.coerce.number()).describe("Only for the review of a fix"),
     wrong_tests: list(z.object({ test: text, reason: text })),
   }),
   tester: envelope.extend({ command: text.optional() }),

@@ -41,6 +41,9 @@ export class Workspace {
     const settings = [
       "core.sparseCheckout=false",
       "core.trustctime=true",
+      // Writing files mostly waits for the disk, so more writers than cores still gain.
+      "checkout.workers=8",
+      "checkout.thresholdForParallelism=1000",
       `core.excludesFile=${join(this.home, "excludes")}`,
       // A large file that the user never fetched stays a pointer, as in their checkout.
       "lfs.skipDownloadErrors=true",

@@ -3,7 +3,7 @@ import type { Commit } from "../../domain/job.ts";
 import type { Plan } from "../../domain/plan.ts";
 import type { Finding, ResultOf } from "../../domain/result.ts";
 import { bullets, paragraphs, section } from "../../domain/wording.ts";
-import { describeFindings, trusting, type Vet } from "../findings.ts";
+import { describeFinding, describeFindings, mergeFindings, trusting, type Vet } from "../findings.ts";
 import { Conversation } from "../jobs/conversation.ts";
 import { askUntil } from "../jobs/insist.ts";
 import { accountSections, changedLines, diffSection, guideSections, intentSections } from "../jobs/packet.ts";
@@ -98,16 +98,25 @@ export interface Fix {
   summary: string;
   /** The critical findings that it answers. */
   open: readonly Finding[];
+  /** The other findings so far, which it may have mended too. */
+  lesser: readonly Finding[];
   /** The gates that it answers. */
   failures: readonly string[];
 }
 
-/** After a fix, only the fix is reviewed. An open finding that the reviewer doesn't repeat is cleared. */
+/**
+ * After a fix, only the fix is reviewed. Gives the findings as they then stand: a critical one is cleared unless
+ * the reviewer repeats it, and a lesser one is mended only if the reviewer says so.
+ */
 export async function reviewFix(run: Run, plan: Plan, fix: Fix, asked: readonly string[]): Promise<Review> {
   const brief = async (): Promise<string> =>
     paragraphs(
       intentSections(run, plan),
       section("Open findings", describeFindings(fix.open)),
+      section(
+        "Lesser findings from before the fix",
+        fix.lesser.flatMap((finding, i) => (finding.mended ? [] : `${i + 1}. ${describeFinding(finding)}`)).join("\n"),
+      ),
       section("Gates that failed before the fix", bullets(fix.failures)),
       section("What the fixer says", fix.summary),
       requestsSection(asked),
@@ -119,5 +128,9 @@ export async function reviewFix(run: Run, plan: Plan, fix: Fix, asked: readonly 
     { name: `fix-review/${fix.round}`, role: "reviewer", keep: "nothing" },
     { tier: "top", start: fix.commit, brief },
   );
-  return agreed([result], asked);
+  const { findings, upheld } = agreed([result], asked);
+  const lesser = fix.lesser.map((finding, i) =>
+    result.settled.includes(i + 1) ? { ...finding, mended: true } : finding,
+  );
+  return { findings: mergeFindings([...findings, ...lesser]), upheld };
 }

@@ -22,6 +22,8 @@ import { ruleOnHiddenTests } from "./hidden-tests.ts";
 import { Ladder, listProblems } from "./ladder.ts";
 import { verify } from "./verifier.ts";
 
+const DATED = "The tester wrote this before the last changes. The trials below were run after them.";
+
 /** Work that began beside the build, and may still be going on. */
 export interface Alongside {
   hidden: Promise<HiddenTests | undefined>;
@@ -126,7 +128,10 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
       for (const name of doubted) upheld.add(name);
       continue;
     }
-    if (tried?.trials) conclude(run, { title: QA_TITLE, text: trials?.text ?? "", verdicts: [], trials: tried.trials });
+    if (tried?.trials) {
+      const text = paragraphs(trials?.text && commit !== built && DATED, trials?.text);
+      conclude(run, { title: QA_TITLE, text, verdicts: [], trials: tried.trials });
+    }
     run.journal.record({ type: "proof", commit, promises, verdicts, findings, requirements });
 
     // A fixer learns what is wrong with the code, never what the hidden tests say.
@@ -158,11 +163,12 @@ export async function prove(run: Run, plan: Plan, built: Commit, alongside: Alon
         commit: fixed,
         summary: result.executive_summary,
         open: problems.findings,
+        lesser: findings.filter((finding) => !isCritical(finding)),
         failures: listProblems({ ...problems, findings: [] }),
       };
       const [again] = await Promise.all([reviewFix(run, plan, fix, wanted), gate(run, plan, fixed, hoping(wanted))]);
       promises = hoping(again.upheld);
-      findings = mergeFindings([...again.findings, ...findings.filter((finding) => !isCritical(finding))]);
+      findings = again.findings;
     }
     commit = fixed;
   }

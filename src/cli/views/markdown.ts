@@ -149,9 +149,9 @@ export async function runMarkdown(location: Location, recorded: RunState): Promi
           ),
           ...gateSections(gates),
         ]),
-    section("Requirements", list(requirements)),
+    section("Requirements", list(requirements, 2 * SHARE)),
     section("Rulings", list(rulingsOf(state).map(describeRuling).map(prose))),
-    section("Open findings", list(findingItems(proof?.findings ?? []))),
+    section("Open findings", list(findingItems(proof?.findings ?? []), 2 * SHARE)),
   );
   const room = (ROOM - receipt.length) / conclusions.length;
   return paragraphs(
