@@ -1,6 +1,6 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { processesFrom } from "../../dist/workspace/processes/marks.js";
 import { until, writeFiles } from "./project.js";
 
 function filesOf(root, folder = "") {
@@ -104,9 +104,7 @@ export function killTree(root) {
   for (let found = [root]; found.length; ) {
     for (const pid of found) signal(pid, "SIGSTOP");
     for (const pid of found) stopped.add(pid);
-    const table = execFileSync("ps", ["-A", "-o", "pid=,ppid="], { encoding: "utf8" }).trim().split("\n");
-    const pairs = table.map((line) => line.trim().split(/\s+/).map(Number));
-    found = pairs.flatMap(([pid, parent]) => (stopped.has(parent) && !stopped.has(pid) ? pid : []));
+    found = processesFrom(0).flatMap(({ pid, parent }) => (stopped.has(parent) && !stopped.has(pid) ? pid : []));
   }
   for (const pid of stopped) signal(pid, "SIGKILL");
 }

@@ -4,6 +4,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
+import { startTime } from "../../dist/journal/lock.js";
 import { callIn, scriptAsShell } from "./script.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -38,13 +39,7 @@ export async function until(holds, what = "a condition") {
   throw new Error(`Gave up waiting for ${what}`);
 }
 
-export function isAlive(pid) {
-  try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" }).startsWith("Z");
-  } catch {
-    return false;
-  }
-}
+export const isAlive = (pid) => startTime(pid) !== undefined;
 
 /** A user's machine: a home, a repository with `files` committed, and a scripted command agent in their settings. */
 export class Project {

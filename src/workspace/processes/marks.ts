@@ -48,7 +48,7 @@ function readProcess(pid: string): ProcessInfo[] {
   return [{ pid: Number(pid), parent: Number(parent), cpu: rest.slice(9, 13).join(), marks }];
 }
 
-function processesFrom(first: number): ProcessInfo[] {
+export function processesFrom(first: number): ProcessInfo[] {
   if (process.platform === "linux") {
     const newest = Number(readFileSync("/proc/loadavg", "utf8").split(" ").at(-1));
     const wrappedRound = !(newest >= first);
