@@ -5,11 +5,11 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { afterAll, expect } from "vitest";
-import { launchBrowser, recordFailure, recordStop, startBoard } from "./support/board.js";
-import { recordLargeRun } from "./support/journal.js";
-import { needs } from "./support/programs.js";
-import { project, until } from "./support/project.js";
-import { builds, producer, QUICK, task } from "./support/samples.js";
+import { launchBrowser, recordFailure, recordStop, startBoard } from "../support/board.js";
+import { recordLargeRun } from "../support/journal.js";
+import { needs } from "../support/programs.js";
+import { project, until } from "../support/project.js";
+import { builds, producer, QUICK, task } from "../support/samples.js";
 
 const test = needs("chromium");
 

@@ -1,10 +1,10 @@
 import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "vitest";
-import { asUser, needs } from "./support/programs.js";
-import { gateOf, project, writeFiles } from "./support/project.js";
-import { npmRegistry, TOKEN } from "./support/registry.js";
-import { builds, nodeTest, QUICK, task } from "./support/samples.js";
+import { asUser, needs } from "../support/programs.js";
+import { gateOf, project, writeFiles } from "../support/project.js";
+import { npmRegistry, TOKEN } from "../support/registry.js";
+import { builds, nodeTest, QUICK, task } from "../support/samples.js";
 
 const manifest = (fields) => `${JSON.stringify({ ...JSON.parse(QUICK["package.json"]), ...fields }, null, 2)}\n`;
 const pinned = (...names) => ({ dependencies: Object.fromEntries(names.sort().map((name) => [name, "1.0.0"])) });

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { describe, test } from "vitest";
-import { detectToolchain } from "../dist/workspace/packages/toolchains.js";
-import { asUser, needs } from "./support/programs.js";
-import { gateOf, OUR_MODULES, project, writeFiles } from "./support/project.js";
-import { npmRegistry, serve } from "./support/registry.js";
-import { nodeTest } from "./support/samples.js";
+import { detectToolchain } from "../../dist/workspace/packages/toolchains.js";
+import { asUser, needs } from "../support/programs.js";
+import { gateOf, OUR_MODULES, project, writeFiles } from "../support/project.js";
+import { npmRegistry, serve } from "../support/registry.js";
+import { nodeTest } from "../support/samples.js";
 
 const json = JSON.stringify;
 

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { afterAll, expect, test } from "vitest";
-import { testKey } from "../src/domain/tests.ts";
-import { instrument, readResults } from "../src/gates/runners/index.ts";
-import { needs, withoutShim } from "./support/programs.js";
+import { testKey } from "../../src/domain/tests.ts";
+import { instrument, readResults } from "../../src/gates/runners/index.ts";
+import { needs, withoutShim } from "../support/programs.js";
 
-const modules = fileURLToPath(new URL("../node_modules", import.meta.url));
+const modules = fileURLToPath(new URL("../../node_modules", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "endings-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 

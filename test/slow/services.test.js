@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { describe, test } from "vitest";
-import { needs } from "./support/programs.js";
-import { gateOf, project, until } from "./support/project.js";
-import { builds, NODE, nodeTest, QUICK, task } from "./support/samples.js";
+import { needs } from "../support/programs.js";
+import { gateOf, project, until } from "../support/project.js";
+import { builds, NODE, nodeTest, QUICK, task } from "../support/samples.js";
 
 const run = promisify(execFile);
 
