@@ -1,6 +1,6 @@
 import { describe } from "vitest";
-import { refuses } from "./support/dishonest.js";
-import { GO, goTable, goTest, PYTHON, RUST, rustLibrary } from "./support/languages.js";
+import { refuses } from "../support/dishonest.js";
+import { GO, goTable, goTest, PYTHON, RUST, rustLibrary } from "../support/languages.js";
 
 const owning = (...owns) => [{ id: "calc", title: "Change calc", brief: "Change it.", owns }];
 

@@ -10,9 +10,9 @@ import {
   manifest,
   PYTHON,
   plainScript,
-} from "./support/languages.js";
-import { rowTest, verdictLines } from "./support/proof.js";
-import { ADD_IMPORT, ADD_TESTS, builds, NODE, nodeTest, task } from "./support/samples.js";
+} from "../support/languages.js";
+import { rowTest, verdictLines } from "../support/proof.js";
+import { ADD_IMPORT, ADD_TESTS, builds, NODE, nodeTest, task } from "../support/samples.js";
 
 const ONE = builds("one").write;
 const STILL_PASS = /^tamper pass: 2 tests passed before, and each still runs/;

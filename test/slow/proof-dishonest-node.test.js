@@ -1,5 +1,5 @@
 import { describe } from "vitest";
-import { refuses } from "./support/dishonest.js";
+import { refuses } from "../support/dishonest.js";
 import {
   addTests,
   EXIT_ONLY,
@@ -10,8 +10,8 @@ import {
   manifest,
   scripted,
   VITEST,
-} from "./support/languages.js";
-import { ADD_TESTS, builds, critical, NODE, nodeTest, producer, QUICK, task } from "./support/samples.js";
+} from "../support/languages.js";
+import { ADD_TESTS, builds, critical, NODE, nodeTest, producer, QUICK, task } from "../support/samples.js";
 
 /** Right for positive numbers only, so "adds negatives" fails. */
 const BROKEN_ADD = "export const add = (a, b) => Math.abs(a + b);\n";
