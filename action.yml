@@ -42,8 +42,8 @@ runs:
           refuse "On pull_request_target a stranger's code would run beside your secrets. Use the pull_request event."
         [[ -n $BASE || -n $GITHUB_BASE_REF ]] || refuse "This event has no pull request. Set the action's base input."
         git rev-parse --verify --quiet HEAD >/dev/null || refuse "Nothing is checked out. Run actions/checkout first."
-        node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)' ||
-          refuse "slipway needs Node 20.19 or later. Run actions/setup-node first."
+        node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' ||
+          refuse "slipway needs Node 26 or later. Run actions/setup-node first."
 
         # The empty value drops the header that actions/checkout may have left: GitHub refuses a request with two.
         header="http.$GITHUB_SERVER_URL/.extraheader"

@@ -14,7 +14,7 @@ const secondsOf = (parts) => sum(parts, ({ seconds }) => seconds);
 function play(jobs, slots, stagger) {
   const free = Array(Math.min(slots, jobs.length)).fill(0);
   const primed = new Map();
-  for (const waiting = new Set(jobs); waiting.size; ) {
+  for (const waiting = new Set(jobs); waiting.size;) {
     const [job] = [...waiting].sort((a, b) => Math.min(a.ready(), 1e9) - Math.min(b.ready(), 1e9));
     free.sort((a, b) => a - b);
     const start = Math.max(job.ready(), free[0], primed.get(job.prime) ?? 0);

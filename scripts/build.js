@@ -1,6 +1,6 @@
 // Makes the `slipway` command start fast: Node takes longer to find, read and compile a few hundred modules than most
 // commands take to run. This bundles them into chunks, compiles each to bytecode, and puts a start for them in place of
-// tsc's dist/cli/main.js. Chunks are functions, because Node 20 takes bytecode only for scripts. The rest of tsc's
+// tsc's dist/cli/main.js. Chunks are functions, because `node:vm` takes bytecode only for scripts. The rest of tsc's
 // output stays, for those who import it.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
@@ -79,7 +79,7 @@ const { outputFiles, metafile } = await build({
   splitting: true,
   format: "esm",
   platform: "node",
-  target: "node20.19",
+  target: "node26",
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
   plugins: [sources],
   metafile: true,

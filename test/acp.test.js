@@ -83,6 +83,20 @@ describe.concurrent("the acp driver", () => {
     expect((await user.cli("status")).stdout).toContain("$0.25 and 1,050 tokens with no dollars reported");
   });
 
+  test("takes the counts of single calls in place of its guesses and of the turn's count", async (context) => {
+    const size = (used) => ({ sessionUpdate: "usage_update", used, size: 9000 });
+    const call = (usage) => ({ sessionUpdate: "token_usage", usage });
+    const updates = [
+      size(100),
+      call({ inputTokens: 1000, cachedReadTokens: 400, outputTokens: 50, totalTokens: 1050 }),
+      size(1050),
+      call({ totalTokens: 2000 }),
+      size(2000),
+    ];
+    const run = await acpProject(context, { builder: builds("a", { updates, usage: { totalTokens: 3050 } }) }).small();
+    context.expect(run.json, run.all).toMatchObject({ status: "verified", unpriced: { tokens: 3050 } });
+  });
+
   test("gives the brief afresh once a conversation has dropped it or is full", async (context) => {
     const builder = [{ say: "No.", stop: "refusal" }, { say: "Well", stop: "max_tokens" }, builds("a")];
     const user = acpProject(context, { builder });

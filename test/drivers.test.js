@@ -18,7 +18,7 @@ function host(context, steps) {
   const drive = async () => {
     await until(() => ended.text.stderr.includes("builder started"), "the first job");
     const ticket = await take(user);
-    for (let heard = { fresh: true, text: ticket.prompt }; heard; ) {
+    for (let heard = { fresh: true, text: ticket.prompt }; heard;) {
       const step = steps[told.push(heard) - 1] ?? steps.at(-1);
       if (step.sleep) return writeFiles(ticket.workspace, step.write);
       const { json } = await hand(user, ticket, step);

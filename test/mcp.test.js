@@ -195,7 +195,7 @@ describe.concurrent("slipway mcp", () => {
     expect(status).toMatch(/^Run spent is paused.*left out.*Next: ask_user/s);
     for (const text of [status, message]) expect([text.length < 31_000, text.isWellFormed()]).toEqual([true, true]);
     let diff = "";
-    for (let offset = 0; offset !== undefined; ) {
+    for (let offset = 0; offset !== undefined;) {
       const [, page, next] = /^(.*?)(?:\n\[\d+ more .* (\d+)\])?$/s.exec(await call("read", { what: "diff", offset }));
       [diff, offset] = [diff + page, next && Number(next)];
     }

@@ -1,8 +1,4 @@
-export interface Deferred<T> {
-  promise: Promise<T>;
-  resolve(value: T): void;
-  reject(reason: unknown): void;
-}
+export type Deferred<T> = PromiseWithResolvers<T>;
 
 /** Marks a promise as one whose failure is dealt with where it is awaited, which may be much later or never. */
 export function later<T>(promise: Promise<T>): Promise<T> {
@@ -10,10 +6,10 @@ export function later<T>(promise: Promise<T>): Promise<T> {
   return promise;
 }
 
-/** `Promise.withResolvers`, which Node 20 lacks. */
+/** A promise to settle from outside, which may fail before anything awaits it. */
 export function deferred<T = void>(): Deferred<T> {
-  const parts = {} as Deferred<T>;
-  parts.promise = later(new Promise<T>((resolve, reject) => Object.assign(parts, { resolve, reject })));
+  const parts = Promise.withResolvers<T>();
+  later(parts.promise);
   return parts;
 }
 

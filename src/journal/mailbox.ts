@@ -20,7 +20,7 @@ export async function openMailbox(folder: string): Promise<Mailbox | undefined> 
   const replies = new Set<Promise<unknown>>();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     const chunks: Buffer[] = [];
-    socket.on("error", () => {}).on("data", (chunk) => chunks.push(chunk));
+    socket.on("error", () => {}).on("data", (chunk: Buffer) => chunks.push(chunk));
     socket.on("end", () => {
       const reply = answer(Buffer.concat(chunks).toString()).then(
         (text) => new Promise<void>((sent) => socket.end(text, sent)),

@@ -101,7 +101,7 @@ export function signal(pid, name) {
 /** Kills a process with all its descendants, as a power cut would: each is stopped first, so none sees another die. */
 export function killTree(root) {
   const stopped = new Set();
-  for (let found = [root]; found.length; ) {
+  for (let found = [root]; found.length;) {
     for (const pid of found) signal(pid, "SIGSTOP");
     for (const pid of found) stopped.add(pid);
     found = processesFrom(0).flatMap(({ pid, parent }) => (stopped.has(parent) && !stopped.has(pid) ? pid : []));

@@ -20,8 +20,7 @@ function usersServers({ CODEX_HOME }: NodeJS.ProcessEnv): Record<string, { url?:
 export const codex: Preset = {
   title: "Codex",
   program: "codex-acp",
-  // 2.14.1 crashes on Node 20.
-  source: "@agentclientprotocol/codex-acp@2.13.0",
+  source: "@agentclientprotocol/codex-acp@2.18.0",
   cure: "Run `codex login`.",
   loads: [".codex"],
   // Without this extension, a provider's error comes as prose that can't be told from the model's.

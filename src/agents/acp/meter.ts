@@ -11,7 +11,9 @@ export interface Tally {
 
 /** Agents differ in whether `inputTokens` holds the cached ones, and `outputTokens` the thoughts. The total tells. */
 function tokensOf(usage: Usage): Tokens {
-  const { inputTokens, outputTokens, totalTokens } = usage;
+  const { totalTokens } = usage;
+  const outputTokens = usage.outputTokens ?? 0;
+  const inputTokens = usage.inputTokens ?? totalTokens - outputTokens;
   const cacheRead = usage.cachedReadTokens ?? 0;
   const cacheWrite = usage.cachedWriteTokens ?? 0;
   const cached = cacheRead + cacheWrite;
@@ -20,8 +22,8 @@ function tokensOf(usage: Usage): Tokens {
 }
 
 /**
- * An agent counts its tokens only when a turn ends. So that a budget holds in the middle of a job, each request is
- * counted by the size of the conversation, and the turn's own count then corrects that.
+ * Some agents count their tokens only when a turn ends. So that a budget holds in the middle of a job, each of their
+ * requests is counted by the size of the conversation, and the turn's own count then corrects that.
  */
 export class Meter {
   readonly #job: Job;
@@ -30,12 +32,13 @@ export class Meter {
   #usd = 0;
   #unpriced: Tokens = NO_TOKENS;
   #tallied: Tokens | undefined;
+  #countsCalls = false;
 
   constructor(job: Job) {
     this.#job = job;
   }
 
-  /** An exact count, which takes the place of the other two. One that was overtaken is dropped. */
+  /** An exact count, which takes the place of all others. One that was overtaken is dropped. */
   tally({ usd, tokens }: Tally, closing: boolean): void {
     const more = addTokens(tokens, this.#tallied ?? NO_TOKENS, -1);
     if (tokenCount(more) < 0) return;
@@ -43,18 +46,27 @@ export class Meter {
     this.#report(more, closing, usd);
   }
 
+  /** The exact count of a model call. An agent that gives these needs no more guesses. */
+  call(usage: Usage, closing: boolean): void {
+    if (this.#tallied) return;
+    this.#countsCalls = true;
+    this.#report(addTokens(tokensOf(usage), this.#guessed, -1), closing, 0);
+    this.#guessed = NO_TOKENS;
+  }
+
   /** `cost` is the conversation's so far. A cost of zero is a model whose price the agent doesn't know. */
   request({ used, cost }: UsageUpdate, closing: boolean): void {
     if (this.#tallied) return;
     const cacheRead = used < this.#size ? 0 : this.#size;
-    const tokens = used === this.#size ? NO_TOKENS : { ...NO_TOKENS, input: used - cacheRead, cacheRead };
+    const known = this.#countsCalls || used === this.#size;
+    const tokens = known ? NO_TOKENS : { ...NO_TOKENS, input: used - cacheRead, cacheRead };
     this.#size = used;
     this.#guessed = addTokens(this.#guessed, tokens);
     this.#report(tokens, closing, cost?.currency === "USD" ? cost.amount : 0);
   }
 
   turn(usage: Usage | null | undefined, closing: boolean): void {
-    const tokens = usage && !this.#tallied && tokensOf(usage);
+    const tokens = usage && !this.#tallied && !this.#countsCalls && tokensOf(usage);
     // Some count only their last request.
     if (tokens && tokenCount(tokens) >= tokenCount(this.#guessed))
       this.#report(addTokens(tokens, this.#guessed, -1), closing, 0);

@@ -61,7 +61,7 @@ export class Peer {
   async begin(cwd: string, mcpServers: McpServer[], _meta?: Record<string, unknown>): Promise<NewSessionResponse> {
     const { protocolVersion, agentCapabilities } = await this.agent.request("initialize", {
       protocolVersion: PROTOCOL_VERSION,
-      clientCapabilities: { _meta },
+      clientCapabilities: { session: { tokenUsage: {} }, _meta },
     });
     if (protocolVersion !== PROTOCOL_VERSION)
       throw new Error(`It speaks version ${protocolVersion} of the protocol, and slipway ${PROTOCOL_VERSION}.`);

@@ -1,7 +1,14 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { client, type McpServerStdio, RequestError, type SessionNotification } from "@agentclientprotocol/sdk/unstable";
+import {
+  client,
+  type McpServerStdio,
+  type PromptResponse,
+  RequestError,
+  type SessionNotification,
+  type Usage,
+} from "@agentclientprotocol/sdk/unstable";
 import { deferred } from "../../domain/deferred.ts";
 import { messageOf } from "../../domain/errors.ts";
 import { paragraphs } from "../../domain/wording.ts";
@@ -25,7 +32,7 @@ const MOST_REFUSALS = 10;
 
 /**
  * One conversation over the Agent Client Protocol. A result is handed on when its turn ends, and the verdict is the
- * next prompt: agents give up on a tool that waits long, and count their tokens only at the end of a turn.
+ * next prompt: agents give up on a tool that waits long, and some count their tokens only at the end of a turn.
  */
 export class AcpSession implements Session {
   readonly #parts: DriverParts;
@@ -156,7 +163,8 @@ export class AcpSession implements Session {
     this.#over.signal.throwIfAborted();
     this.#said = "";
     const { agent } = this.#peer as Peer;
-    const response = await agent
+    // `usage` has left the protocol's draft, but agents that don't count each call still send it.
+    const response: PromptResponse & { usage?: Usage | null } = await agent
       .request("session/prompt", { sessionId, prompt: [{ type: "text", text }] })
       .finally(() => this.#tally(sessionId));
     this.#meter.turn(response.usage, this.#submitted !== undefined);
@@ -167,6 +175,7 @@ export class AcpSession implements Session {
   #hear({ sessionId, update }: SessionNotification): void {
     if (update.sessionUpdate === "tool_call") this.#pending.add(this.#tally(sessionId));
     if (update.sessionUpdate === "usage_update") this.#meter.request(update, this.#submitted !== undefined);
+    else if (update.sessionUpdate === "token_usage") this.#meter.call(update.usage, this.#submitted !== undefined);
     else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update")
       this.#actions.see(update);
     else if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")

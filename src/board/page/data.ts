@@ -51,7 +51,7 @@ export function useLive<K extends "runs" | "run">(kind: K, run = ""): Loading<Re
     if (report) return;
     const left = new AbortController();
     void (async () => {
-      for (let after = ""; !left.signal.aborted; ) {
+      for (let after = ""; !left.signal.aborted;) {
         try {
           const value = await ask<Resources[K]>(kind, { run, after }, { signal: left.signal });
           setState({ value });

@@ -76,7 +76,7 @@ export class Conversation<R extends Role> {
     const recovered = saved?.result === undefined ? undefined : this.#read({ result: saved.result });
     if (saved && typeof recovered === "object") return { ...saved.work, result: recovered };
 
-    for (let waits = 0; ; ) {
+    for (let waits = 0; ;) {
       const strikes = state.strikes.get(key) ?? [];
       if (strikes.length >= MOST_STRIKES)
         throw new Failure(

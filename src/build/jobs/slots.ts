@@ -15,7 +15,7 @@ export class Slots {
   constructor(most: number) {
     this.most = most;
     this.#queue = new PQueue({ concurrency: most });
-    this.#queue.on("next", () => {
+    this.#queue.addEventListener("next", () => {
       if (performance.now() - this.#throttledAt > CALM_MS && this.#queue.concurrency < this.most)
         this.#queue.concurrency++;
     });

@@ -90,7 +90,7 @@ export async function sweep(file: string, browser: string, prefix: string): Prom
     fields = await page.locator(FIELDS).count();
     notice("On loading");
     // At a dead end it starts from the first screen again, until that leads to nothing new.
-    for (let isFresh = true; used.size < MOST_CLICKS; ) {
+    for (let isFresh = true; used.size < MOST_CLICKS;) {
       if (isFresh && !(await page.locator(CONTROLS).count())) await page.waitForTimeout(1000);
       const name = await useNext(page, known, used).catch((error) => {
         // A form that was sent loads the page again, whenever it gets round to that.

@@ -73,7 +73,7 @@ export class EngramDocuments {
     }
     const version = FRAME.exec(first.content)?.[2];
     let text = "";
-    for (let part: Observation | undefined = first; part; ) {
+    for (let part: Observation | undefined = first; part;) {
       const [, , own, next, words]: string[] = FRAME.exec(part.content) ?? [];
       if (!own || own !== version) throw new Failure(`A part of ${key} in Engram was changed or lost. Write it again.`);
       text += words;
@@ -99,7 +99,7 @@ export class EngramDocuments {
 
   /** Overwrites a text and its parts: Engram documents no way to delete. */
   async erase(key: string): Promise<void> {
-    for (let part = await this.#first(key); part; ) {
+    for (let part = await this.#first(key); part;) {
       const next = Number(FRAME.exec(part.content)?.[3]);
       await this.#client.save(part.topic_key ?? key, part.title, `${ERASED} ${randomBytes(6).toString("hex")} -->`);
       part = next ? await this.#client.get(next) : undefined;
