@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parse as parseJson } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
@@ -198,7 +198,12 @@ describe("an entry goes in and out of any layout, and no comment is lost", () =>
     const gap = fc.constantFrom("", " ", "\n  ", "\r\n\t", " // remark, }\n", "/* remark, */");
     const object = (members) =>
       fc
-        .tuple(fc.shuffledSubarray(Object.keys(members)), fc.record(members), fc.infiniteStream(gap), fc.boolean())
+        .tuple(
+          fc.shuffledSubarray(Object.keys(members)),
+          fc.record(members),
+          fc.iterator(gap, { minLength: Infinity }),
+          fc.boolean(),
+        )
         .map(([keys, values, gaps, trailing]) => {
           const next = () => gaps.next().value;
           const inside = keys.map((key) => `${next()}"${key}": ${values[key]}${next()}`).join(",");

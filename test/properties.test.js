@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { planSchema } from "../src/domain/plan.ts";
 import { graphOf, predecessors, sortGraph, startsAfter } from "../src/plan/graph.ts";

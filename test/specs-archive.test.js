@@ -4,7 +4,7 @@ import { describe, test } from "vitest";
 import { prepareArchive } from "../dist/specs/archive.js";
 import { openStore } from "../dist/specs/stores/index.js";
 import { project } from "./support/project.js";
-import { archive, mainSpec, openspec, requirement, tree, under } from "./support/specs.js";
+import { archive, mainSpec, openspec, referenceOpenspec, requirement, tree, under } from "./support/specs.js";
 
 const MAIN = "openspec/specs/auth/spec.md";
 const deltaOf = (change, capability = "auth") => `openspec/changes/${change}/specs/${capability}/spec.md`;
@@ -37,7 +37,7 @@ describe.concurrent("sdd archive", () => {
       "--yes",
       "--json",
     );
-    await openspec(theirs, "archive", "wide", "--yes");
+    await referenceOpenspec(theirs, "archive", "wide", "--yes");
     context.expect({ exit, ...json }).toMatchObject({ exit: 0, archived: true, totals: { added: 2, removed: 1 } });
     context.expect(json.specs.map(({ action }) => action)).toEqual(["updated", "deleted", "created"]);
     context.expect(everything(ours)).toEqual(everything(theirs));

@@ -53,8 +53,7 @@ const baselines = new WeakMap<Checker, Map<string, Promise<Baseline>>>();
 export function baselineOf(checker: Checker, command: string): Promise<Baseline> {
   const known = baselines.get(checker) ?? new Map<string, Promise<Baseline>>();
   baselines.set(checker, known);
-  if (!known.has(command)) known.set(command, recall(checker, command));
-  return known.get(command) as Promise<Baseline>;
+  return known.getOrInsertComputed(command, () => recall(checker, command));
 }
 
 function blockedConnection(text: string): string | undefined {

@@ -115,12 +115,9 @@ export class Checker {
   async run(commit: Commit, command: string, conditions: Conditions = {}): Promise<Execution> {
     const tree = await this.site.repository.treeOf(commit);
     const key = digest(tree, command, conditions.build, conditions.lay, conditions.repeat);
-    if (!this.#results.has(key))
-      this.#results.set(
-        key,
-        this.#schedule(() => this.#execute(commit, tree, command, conditions, key), conditions),
-      );
-    return this.#results.get(key) as Promise<Execution>;
+    return this.#results.getOrInsertComputed(key, () =>
+      this.#schedule(() => this.#execute(commit, tree, command, conditions, key), conditions),
+    );
   }
 
   /** Resolves when no command is running, for a clean end after the signal. */

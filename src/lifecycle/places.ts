@@ -4,8 +4,6 @@ import { pathToFileURL } from "node:url";
 import type { RunState } from "../journal/state.ts";
 import type { Location } from "../workspace/location.ts";
 
-const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-
 function withTexts(value: unknown, change: (text: string) => string): unknown {
   const inner = (part: unknown): unknown => withTexts(part, change);
   if (typeof value === "string") return change(value);
@@ -21,7 +19,7 @@ export function withoutPlaces<T>(value: T, location: Location, state?: RunState)
   const spelled = (...paths: string[]): string =>
     paths
       .filter((path) => path?.length > 1)
-      .flatMap((path) => [pathToFileURL(path).href, path].map(escaped))
+      .flatMap((path) => [pathToFileURL(path).href, path].map(RegExp.escape))
       .join("|") || "(?!)";
   const whole = (pattern: string): RegExp => new RegExp(`(?<![\\w.-])(?:${pattern})(?![\\w-])`, "g");
   const pools = new Set([...(state?.jobs.values() ?? [])].map(({ workspace = "" }) => dirname(dirname(workspace))));

@@ -6,7 +6,7 @@ export function ownersIn(tasks: readonly Task[]): (path: string) => Task[] {
   const named = new Map<string, number[]>();
   const globbed: { index: number; matches: (path: string) => boolean }[] = [];
   tasks.forEach((task, index) => {
-    for (const path of task.owns) named.set(path, [...(named.get(path) ?? []), index]);
+    for (const path of task.owns) named.getOrInsert(path, []).push(index);
     if (task.owns.some(isGlob)) globbed.push({ index, matches: matcher(task.owns) });
   });
   return (path) => {

@@ -46,13 +46,20 @@ export function tree(root, { folders = false } = {}) {
   );
 }
 
+const cliOf =
+  (name) =>
+  ({ root, env }, ...args) =>
+    new Promise((resolve) =>
+      execFile(
+        join(OUR_MODULES, name, "bin/openspec.js"),
+        args,
+        { cwd: root, env: { ...env, OPENSPEC_TELEMETRY: "0" } },
+        (error, stdout, stderr) => resolve({ exit: error?.code ?? 0, all: stdout + stderr }),
+      ),
+    );
+
 /** Runs the real OpenSpec CLI in a project. */
-export const openspec = ({ root, env }, ...args) =>
-  new Promise((resolve) =>
-    execFile(
-      join(OUR_MODULES, ".bin/openspec"),
-      args,
-      { cwd: root, env: { ...env, OPENSPEC_TELEMETRY: "0" } },
-      (error, stdout, stderr) => resolve({ exit: error?.code ?? 0, all: stdout + stderr }),
-    ),
-  );
+export const openspec = cliOf("@fission-ai/openspec");
+
+/** The release whose merge slipway matches byte for byte. */
+export const referenceOpenspec = cliOf("openspec-reference");

@@ -18,8 +18,7 @@ export class Candidates {
   readonly #offered = new Set<string>();
 
   #slot(task: string): Deferred<Candidate> {
-    if (!this.#latest.has(task)) this.#latest.set(task, deferred());
-    return this.#latest.get(task) as Deferred<Candidate>;
+    return this.#latest.getOrInsertComputed(task, () => deferred());
   }
 
   has(task: string): boolean {

@@ -41,8 +41,7 @@ function eventOf(line: string): Partial<Event> | undefined {
 function readPackages(output: string): Map<string, Package> {
   const packages = new Map<string, Package>();
   const named = (name: string): Package => {
-    if (!packages.has(name)) packages.set(name, { output: "", tests: [], latest: new Map() });
-    return packages.get(name) as Package;
+    return packages.getOrInsertComputed(name, () => ({ output: "", tests: [], latest: new Map() }));
   };
   let compiler = "";
   for (const line of output.split("\n")) {

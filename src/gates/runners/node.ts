@@ -42,7 +42,7 @@ export const node: Runner = {
   read: readRuntimeReports,
 
   narrow({ head, args }, files) {
-    // Node 20 reads a path literally and later versions as a glob, so no spelling of these suits both.
+    // Node would read such a path as a glob.
     if (files.some((file) => /[*?[\]{}]/.test(file))) return undefined;
     const hasLoader = values([...head, ...args]).some((word) =>
       /(^|\/)tsx$|^(-r|--(import|require|loader))/.test(word),

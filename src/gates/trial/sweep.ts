@@ -76,7 +76,7 @@ export async function sweep(file: string, browser: string, prefix: string): Prom
   const { page, errors, complaints, screenshots } = tab;
   const problems = new Map<string, string>();
   const notice = (when: string): void => {
-    for (const problem of [...errors, ...complaints]) if (!problems.has(problem)) problems.set(problem, when);
+    for (const problem of [...errors, ...complaints]) problems.getOrInsert(problem, when);
   };
   const known: string[] = [];
   const used = new Set<string>();

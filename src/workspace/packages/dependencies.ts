@@ -57,7 +57,7 @@ async function relocate({ dir }: Workspace, { origin, paths }: Dependencies): Pr
     await symlink(inProject ? dir + target.slice(origin.length) : target, join(dir, link));
   }
   const naming = NAMING.flatMap((pattern) => ["-o", "-path", pattern]).slice(1);
-  const wholePath = new RegExp(`${origin.replace(/[^\w/]/g, "\\$&")}(?![\\w.-])`, "g");
+  const wholePath = new RegExp(`${RegExp.escape(origin)}(?![\\w.-])`, "g");
   for (const file of await find(dir, paths, ["-type", "f", "-size", "-2000", "(", ...naming, ")", "-print0"])) {
     const bytes = await readFile(join(dir, file));
     if (!bytes.includes(origin) || bytes.includes(0)) continue;

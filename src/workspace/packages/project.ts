@@ -72,8 +72,7 @@ export class Projects {
   /** The project at the commit's root, or the one in a folder of it. */
   async of(commit: Commit, folder = "."): Promise<Project> {
     const key = `${await this.#repository.treeOf(commit)}:${folder}`;
-    if (!this.#known.has(key)) this.#known.set(key, this.#describe(commit, folder === "." ? "" : `${folder}/`));
-    return this.#known.get(key) as Promise<Project>;
+    return this.#known.getOrInsertComputed(key, () => this.#describe(commit, folder === "." ? "" : `${folder}/`));
   }
 
   async #describe(commit: Commit, prefix: string): Promise<Project> {
@@ -86,8 +85,7 @@ export class Projects {
 
     const read = [...new Set([...ROOT_FILES, ...packages])].filter(has).map((path) => prefix + path);
     const key = digest(read.map((path) => [path, files.get(path)?.id]));
-    if (!this.#texts.has(key)) this.#texts.set(key, this.#repository.read(commit, read));
-    const texts = await (this.#texts.get(key) as Promise<Map<string, string>>);
+    const texts = await this.#texts.getOrInsertComputed(key, () => this.#repository.read(commit, read));
     const text = (path: string): string => texts.get(prefix + path) ?? "";
     const scriptsOf = (path: string): Record<string, string> => packageFields(text(path)).scripts ?? {};
 

@@ -54,9 +54,9 @@ function outsideSockets(): string[] {
   return [...new Set(found.map((path) => JOB_SOCKET.exec(path)?.[0] ?? path))];
 }
 
-/** Shell that waits until something in the sandbox listens on a port. */
+/** Shell that waits until something in the sandbox listens on a port. The library waits only 0.3 s for its proxy. */
 const untilListening = (port: string | number): string =>
-  `for _ in {1..5000}; do [[ $(</proc/net/tcp) =~ :$(printf %04X ${port})\\ [0-9A-F]+:0000\\ 0A ]] && break; sleep 0.004; done`;
+  `for _ in {1..5000}; do [[ $(cat /proc/net/tcp*) =~ :$(printf %04X ${port})\\ [0-9A-F]+:0000\\ 0A ]] && break; sleep 0.004; done`;
 
 /**
  * Shell that connects a command to the outside. It has a loopback of its own, so each allowed port is relayed through
