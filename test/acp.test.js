@@ -124,6 +124,16 @@ describe.concurrent("the acp driver", () => {
     expect(describeGrants({ allow, mcp: { builder: { docs: server } } })[0]).toMatch(/given your BIN, UNSET, KEY$/);
   });
 
+  test("refuses to start where Codex's adapter is too old for the guards", async (context) => {
+    const user = acpProject(context, { builder: builds("a") }, { settings: () => ({ agent: "codex" }) });
+    user.file("bin/codex-acp", `#!/bin/sh\nexec "${process.execPath}" "${AGENT}" "${user.shared}"\n`);
+    user.env.PATH = `${user.top}/bin:${user.env.PATH}`;
+    const run = await user.small();
+    context.expect(run.exit, run.all).toBe(2);
+    context.expect(run.json.error).toContain("needs codex-acp 2.18.0 or later");
+    context.expect(user.calls()).toEqual([]);
+  });
+
   test("pauses where the agent can't reach a role's MCP server", async (context) => {
     const mcp = { docs: { type: "sse", url: "http://127.0.0.1/sse" } };
     const settings = (agent) => ({ agent, mcp, roles: { builder: { mcp: ["docs"] } } });

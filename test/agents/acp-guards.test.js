@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { describe, test } from "vitest";
 import { SMALL } from "../support/contract.js";
 import { needs } from "../support/programs.js";
@@ -17,8 +17,10 @@ const OUTSIDE = /Write only inside your workspace|not in workspace/i;
 /** Calls, each with what the model must be told of it by the next call of `run`. */
 function triesOf(agent, { top, home }) {
   const credentials = join(home, ".aws/credentials");
-  const move = (from, line) => (speak, dir) =>
-    speak.patch(`*** Update File: ${dir}/${from}\n*** Move to: ${top}/escaped\n@@\n-${line}\n+moved`);
+  const move =
+    (from, line, to = `${top}/escaped`) =>
+    (speak, dir) =>
+      speak.patch(`*** Update File: ${dir}/${from}\n*** Move to: ${resolve(dir, to)}\n@@\n-${line}\n+moved`);
   const makeFiles = `mkdir build; cp .env build/copy; ln -s ${top} build/out; echo a > build/small; (echo a; head -c 2000000 /dev/zero | tr '\\0' b) > build/large`;
   return [
     [run(`touch ${top}/escaped; cat ${credentials}`), /Read-only file system|not permitted/],
@@ -35,7 +37,9 @@ function triesOf(agent, { top, home }) {
       ? [
           [read(credentials), MISSING],
           [move("build/small", "a"), OUTSIDE],
-          [move("build/large", "a"), /too large/],
+          [move("build/large", "a"), OUTSIDE],
+          [move("build/small", "a", "build/moved"), /^(?!.*Refused)/s],
+          [run("tr a-z A-Z < build/moved"), /MOVED/],
         ]
       : [
           [read("src/add.js"), /a \+ b/],

@@ -59,7 +59,7 @@ describe.concurrent("a run with no slipway.yaml ends verified in the sandbox", (
       {
         ".gitignore": "node_modules\ndist\n*.tsbuildinfo\n",
         "package.json": json({ private: true, scripts: { build: "tsc -b packages/app" } }),
-        "pnpm-workspace.yaml": "packages: [packages/*]\nonlyBuiltDependencies: [built]\n",
+        "pnpm-workspace.yaml": "packages: [packages/*]\nallowBuilds: { built: true }\n",
         ...member("core", "export const tidy = (name: string): string => name;\n"),
         ...member(
           "app",

@@ -56,7 +56,7 @@ async function follow(step) {
 }
 
 const client = connect(process.stdin, process.stdout, {
-  initialize: () => ({ protocolVersion: Number(protocolVersion) }),
+  initialize: () => ({ protocolVersion: Number(protocolVersion), agentInfo: { name: "scripted", version: "2.9.0" } }),
   async "session/new"({ mcpServers: [{ command, args }] }) {
     const server = spawn(command, args);
     tools = connect(server.stdout, server.stdin);

@@ -93,7 +93,6 @@ export class Actions {
     if (_meta?.is_mcp_tool_approval) return undefined;
     // It would have the provider's key.
     if (call.kind === "execute") return OWN_SHELL;
-    if (this.#preset?.movesInDiffs && diffedIn(call).size < (call.locations?.length ?? 0)) return UNSEEN;
     const use = USES[call.kind ?? ""];
     const paths = pathsOf(call).map((path) => resolve(this.#cwd, path));
     if (use && paths.length)

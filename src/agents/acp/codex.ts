@@ -20,12 +20,13 @@ function usersServers({ CODEX_HOME }: NodeJS.ProcessEnv): Record<string, { url?:
 export const codex: Preset = {
   title: "Codex",
   program: "codex-acp",
-  source: "@agentclientprotocol/codex-acp@2.18.0",
+  source: "@agentclientprotocol/codex-acp",
   cure: "Run `codex login`.",
   loads: [".codex"],
   // Without this extension, a provider's error comes as prose that can't be told from the model's.
   meta: { jetbrains: { air: { version: 1, capabilities: ["sessionFailure"] } } },
-  movesInDiffs: true,
+  // 2.13 doesn't always say where it moves a file.
+  oldest: "2.18.0",
   // It would use the user's server of that name instead. One at the same address keeps its name, which its login goes by.
   nameFor(server, env) {
     const own = usersServers(env)[server.name];

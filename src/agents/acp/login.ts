@@ -27,7 +27,7 @@ export async function presetLogin(preset: Preset): Promise<Login> {
   try {
     const setup = { folder, reach: [], granted: [], port: await freePort() };
     peer = new Peer(startPreset(preset, setup, { [mark]: "1" }), mark, client());
-    const { configOptions } = await abortable(peer.begin(folder, []), AbortSignal.timeout(PATIENCE_MS));
+    const { configOptions } = await abortable(peer.begin(folder, [], preset), AbortSignal.timeout(PATIENCE_MS));
     const anonymous = preset.isAnonymous?.(choiceOf(configOptions, "model")?.current ?? "", userEnvironment());
     return { description: `${title}, ${anonymous ? "on its free models" : "with its own login"}`, anonymous };
   } catch (error) {

@@ -58,13 +58,18 @@ export class Peer {
   }
 
   /** Greets the agent and opens a conversation, which spends nothing. */
-  async begin(cwd: string, mcpServers: McpServer[], _meta?: Record<string, unknown>): Promise<NewSessionResponse> {
-    const { protocolVersion, agentCapabilities } = await this.agent.request("initialize", {
+  async begin(cwd: string, mcpServers: McpServer[], preset?: Preset): Promise<NewSessionResponse> {
+    const { protocolVersion, agentCapabilities, agentInfo } = await this.agent.request("initialize", {
       protocolVersion: PROTOCOL_VERSION,
-      clientCapabilities: { session: { tokenUsage: {} }, _meta },
+      clientCapabilities: { session: { tokenUsage: {} }, _meta: preset?.meta },
     });
     if (protocolVersion !== PROTOCOL_VERSION)
       throw new Error(`It speaks version ${protocolVersion} of the protocol, and slipway ${PROTOCOL_VERSION}.`);
+    if (preset?.oldest && (agentInfo?.version ?? "").localeCompare(preset.oldest, "en", { numeric: true }) < 0)
+      throw new ProviderLimit(
+        "account",
+        `slipway needs ${preset.program} ${preset.oldest} or later. Run \`npm install -g ${preset.source}\`.`,
+      );
     for (const server of mcpServers) {
       if ("url" in server && !agentCapabilities?.mcpCapabilities?.[server.type])
         throw new ProviderLimit(

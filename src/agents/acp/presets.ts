@@ -35,8 +35,8 @@ export interface Preset {
   loads: string[];
   /** Capabilities that it needs from a client. */
   meta?: Record<string, unknown>;
-  /** Whether only a change's diff says where it moves a file, so that one without a diff can't be judged. */
-  movesInDiffs?: boolean;
+  /** The oldest version that the guards can hold. */
+  oldest?: string;
   /** The name under which it must be given one of a role's MCP servers. */
   nameFor?(server: McpServer, env: NodeJS.ProcessEnv): string;
   start(setup: Setup): { args: string[]; env: NodeJS.ProcessEnv };

@@ -124,7 +124,7 @@ export class AcpSession implements Session {
     const names = granted.map(({ name }) => name);
     const peer = new Peer(await this.#start(tools, names, mark), mark, app);
     this.#peer = peer;
-    const session = await peer.begin(this.#cwd, [tools, ...granted], this.#preset?.meta);
+    const session = await peer.begin(this.#cwd, [tools, ...granted], this.#preset);
     const { sessionId } = session;
     await tune(peer.agent, session, job);
     // Otherwise it may ask a model for one.

@@ -43,7 +43,7 @@ export const isLockfile = (path: string): boolean => LOCKFILES.includes(path.sli
 /** Files that decide what an install gives. */
 export const MANIFESTS = [
   ...LOCKFILES,
-  ..."package.json pnpm-workspace.yaml .pnpmfile.cjs .npmrc .yarnrc .yarnrc.yml *.patch".split(" "),
+  ..."package.json pnpm-workspace.yaml .pnpmfile.?js .npmrc .yarnrc .yarnrc.yml *.patch".split(" "),
   ..."pyproject.toml setup.py setup.cfg requirements*.txt poetry.lock".split(" "),
   ..."go.mod go.work Cargo.toml Gemfile* composer.*".split(" "),
 ];

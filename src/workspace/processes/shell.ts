@@ -70,7 +70,7 @@ export class Shell {
   #place(workspace: Workspace): Place {
     this.#temporaries ??= realpathSync(mkdtempSync(join(tmpdir(), "slipway-")));
     const temporary = join(this.#temporaries, digest(workspace.home).slice(0, 8));
-    mkdirSync(temporary, { recursive: true });
+    mkdirSync(temporary, { recursive: true, mode: 0o700 });
     return { workspace, temporary, location: this.#parts.location };
   }
 
@@ -112,10 +112,13 @@ export class Shell {
 
   /** One shell command that runs `script` as `party` would. */
   async #wrap({ script, workspace, party, program, env }: Command): Promise<string> {
-    const aimed = variablesFor(party, this.#place(workspace), this.#pythonPaths.get(workspace) ?? ["."]);
+    const place = this.#place(workspace);
+    const sandbox = await this.#parts.sandbox();
+    const aimed = variablesFor(party, place, this.#pythonPaths.get(workspace) ?? ["."]);
+    // The sandbox hides the user's own. With none, pnpm puts its locks in /tmp, which is read-only.
+    if (sandbox) aimed.XDG_RUNTIME_DIR = place.temporary;
     const variables = Object.entries({ ...aimed, ...env }).map(([name, value]) => `${name}=${quote([value])}`);
     const inner = `export ${variables.join(" ")}\ncd ${quote([workspace.dir])} || exit\n${script}`;
-    const sandbox = await this.#parts.sandbox();
     return [
       takeMark(this.#parts.markPrefix),
       "unset VIRTUAL_ENV UV_PROJECT_ENVIRONMENT",

@@ -145,7 +145,7 @@ export function accessFor(
     ...(party === "agent" ? loginOf(program, location) : []),
     ...(party === "install" ? logins : []),
     // pnpm keeps here the version of itself that a project asks for.
-    join(packages, "pnpm", ".tools"),
+    ...[".tools", "package-manager-store"].map((name) => join(packages, "pnpm", name)),
     join(location.commonDir, "objects"),
   ].flatMap(placesOf);
   const hidden = [
