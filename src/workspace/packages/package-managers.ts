@@ -27,7 +27,8 @@ const PNPM: PackageManager = {
   locked: "pnpm install --frozen-lockfile --ignore-scripts",
   unlocked: "pnpm install --no-lockfile --ignore-scripts",
   relock: "pnpm install --lockfile-only --no-frozen-lockfile --ignore-scripts",
-  rebuild: "pnpm rebuild --recursive --pending",
+  // The install has checked the lockfile against the registry, which can't be asked again without the login.
+  rebuild: "pnpm_config_trust_lockfile=true pnpm rebuild --recursive --pending",
   inPackages: (script) => `pnpm -r --no-bail ${script === "test" ? "" : "run "}${script}`,
 };
 
