@@ -1,6 +1,7 @@
 const { openReport } = require("./report.cjs");
 
 const STATUSES = { passed: "pass", failed: "fail" };
+const statusOf = (status, failing) => (failing && status === "passed" ? "skip" : (STATUSES[status] ?? "skip"));
 const withoutForeignFrames = (text) => text.replace(/\n\s+at .*(node_modules|node:|<anonymous>\)$).*/gm, "");
 
 module.exports = class {
@@ -9,9 +10,9 @@ module.exports = class {
   }
 
   onTestResult(_test, { testFilePath, testResults, testExecError, failureMessage }) {
-    for (const { ancestorTitles, title, status, failureMessages } of testResults) {
+    for (const { ancestorTitles, title, status, failing, failureMessages } of testResults) {
       const message = withoutForeignFrames(failureMessages.join("\n"));
-      this.report.add(testFilePath, [...ancestorTitles, title], STATUSES[status] ?? "skip", message);
+      this.report.add(testFilePath, [...ancestorTitles, title], statusOf(status, failing), message);
     }
     if (testExecError) this.report.add(testFilePath, [], "fail", failureMessage ?? testExecError.message);
   }

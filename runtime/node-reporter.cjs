@@ -41,7 +41,7 @@ function finished(data, passed) {
   waiting.get(placeOf(data))?.pop();
   if (isFile(data)) return passed ? report.add(data.file, [], "pass") : fileFailed(data);
   const error = data.details?.error;
-  const skipped = isMarked(data.skip) || isMarked(data.todo);
+  const skipped = isMarked(data.skip) || isMarked(data.todo) || (passed && isMarked(data.expectFailure));
   const failedItself = !passed && !skipped && error?.failureType !== "subtestsFailed";
   if (data.details?.type === "suite" && !failedItself) return;
   const status = skipped ? "skip" : passed ? "pass" : "fail";

@@ -6,6 +6,8 @@ const explain = (errors = []) => errors.map((error) => [describeError(error), er
 
 // A test that is still in the state "run" at the end lost its worker.
 const STATUSES = { pass: "pass", fail: "fail", run: "fail" };
+const statusOf = ({ result, fails }) =>
+  fails && result?.state === "pass" ? "skip" : (STATUSES[result?.state] ?? "skip");
 
 export default class {
   onInit(vitest) {
@@ -36,7 +38,7 @@ export default class {
 
   add(file, task, names) {
     const errors = task.result?.errors;
-    if (!task.tasks) return this.report.add(file, names, STATUSES[task.result?.state] ?? "skip", explain(errors));
+    if (!task.tasks) return this.report.add(file, names, statusOf(task), explain(errors));
     for (const child of task.tasks) this.add(file, child, [...names, child.name]);
     if (errors?.length) this.report.add(file, names, "fail", explain(errors));
     else if (["run", "queued"].includes(task.result?.state)) this.report.add(file, [], "fail", "It never finished.");

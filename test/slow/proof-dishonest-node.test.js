@@ -190,6 +190,13 @@ describe.concurrent("an agent that proves nothing", () => {
         says: /ran no test/,
       },
       {
+        name: "marks its only new test as expected to fail",
+        plan: [task("one")],
+        write: { ...WRONG_ONE, "test/one.test.js": ONE["test/one.test.js"].replace('test("', 'test.expectFailure("') },
+        gate: "check",
+        says: /ran no test/,
+      },
+      {
         name: "exits between a passing and a failing test",
         write: {
           ...WRONG_ONE,

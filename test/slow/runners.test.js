@@ -69,6 +69,16 @@ async function run(root, command, variables = {}) {
 const nodeTest = (body) => `const { test, describe, before, after } = require("node:test");\n${body}`;
 const passing = nodeTest('test("works", () => {});');
 
+test.concurrent.each([
+  ["node --test", nodeTest("const marked = test.expectFailure;")],
+  ["vitest run", 'import { test } from "vitest";\nconst marked = test.fails;'],
+  ["jest", "const marked = test.failing;"],
+])("a test that fails as expected is no pass in %s", async (command, head) => {
+  const tests = 'marked("broken", () => { throw new Error("no"); });\nmarked("works", () => {});';
+  const { statuses } = await run(withModules({ "package.json": {}, "a.test.js": `${head}\n${tests}` }), command);
+  expect(statuses).toEqual({ "a.test.js > broken": "skip", "a.test.js > works": "fail" });
+});
+
 describe.concurrent("node:test", () => {
   test("reads every kind of result, under the file that was run", async () => {
     const root = project({

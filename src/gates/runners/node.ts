@@ -13,11 +13,12 @@ const FLAGS: Flags = {
     --disable-warning --tsconfig --test-reporter --test-reporter-destination --test-name-pattern --test-skip-pattern
     --test-concurrency --test-timeout --test-isolation --experimental-test-isolation --test-global-setup
     --test-coverage-include --test-coverage-exclude --test-coverage-lines --test-coverage-branches
-    --test-coverage-functions`,
+    --test-coverage-functions --test-random-seed --experimental-test-tag-filter`,
   plain: `--test --test-only --test-force-exit --test-update-snapshots --enable-source-maps --expose-gc --trace-warnings
     --experimental-test-coverage --experimental-test-module-mocks --experimental-test-snapshots --experimental-sqlite
-    --experimental-strip-types --experimental-transform-types --experimental-vm-modules`,
-  unsafe: "--test-shard --watch",
+    --experimental-strip-types --experimental-transform-types --experimental-vm-modules
+    --test-forbid-only --test-randomize --test-coverage-include-all`,
+  unsafe: "--test-shard --test-rerun-failures --watch",
 };
 
 /** Whether `--test` is Node's own flag, and not an argument of a script. */

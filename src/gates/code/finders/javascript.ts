@@ -3,7 +3,7 @@ import { stringContent } from "../tokens.ts";
 import { descendants, kindOf, partsOf } from "../tree.ts";
 import { type FoundTest, haltsBefore, type Table, tableAt } from "./found-test.ts";
 
-const FORMS = "skip|only|todo|each|for|concurrent|sequential|serial|failing|fails?|fixme|skipIf|runIf|if";
+const FORMS = "skip|only|todo|each|for|concurrent|sequential|serial|failing|fails?|expectFailure|fixme|skipIf|runIf|if";
 const TEST = new RegExp(`^(test|it|xtest|xit|fit)(\\.(${FORMS}))*$`);
 const SUITE = /^(test\.)?([xf]?describe|suite|context)\b/;
 const PLAIN = /^(test|it|describe|suite|context)$/;
