@@ -51,8 +51,7 @@ async function recall(checker: Checker, command: string): Promise<Baseline> {
 const baselines = new WeakMap<Checker, Map<string, Promise<Baseline>>>();
 
 export function baselineOf(checker: Checker, command: string): Promise<Baseline> {
-  const known = baselines.get(checker) ?? new Map<string, Promise<Baseline>>();
-  baselines.set(checker, known);
+  const known = baselines.getOrInsertComputed(checker, () => new Map());
   return known.getOrInsertComputed(command, () => recall(checker, command));
 }
 

@@ -22,8 +22,8 @@ const HAS_SECRET = "That file holds a secret. Read or change it with `run`, whic
 
 const PATHS_WAIT_MS = 5000;
 
-const diffedIn = ({ content }: ToolCallUpdate): Set<string> =>
-  new Set((content ?? []).flatMap((part) => (part.type === "diff" ? part.path : [])));
+const diffedIn = ({ content }: ToolCallUpdate): string[] =>
+  (content ?? []).flatMap((part) => (part.type === "diff" ? part.path : []));
 
 const pathsOf = (call: ToolCallUpdate): string[] => [
   ...new Set([...(call.locations ?? []).map(({ path }) => path), ...diffedIn(call)]),

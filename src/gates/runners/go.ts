@@ -40,9 +40,8 @@ function eventOf(line: string): Partial<Event> | undefined {
 
 function readPackages(output: string): Map<string, Package> {
   const packages = new Map<string, Package>();
-  const named = (name: string): Package => {
-    return packages.getOrInsertComputed(name, () => ({ output: "", tests: [], latest: new Map() }));
-  };
+  const named = (name: string): Package =>
+    packages.getOrInsertComputed(name, () => ({ output: "", tests: [], latest: new Map() }));
   let compiler = "";
   for (const line of output.split("\n")) {
     const event = eventOf(line);
